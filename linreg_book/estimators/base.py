@@ -1,7 +1,7 @@
 """What every estimator shares: validation, all-or-nothing fits, and prediction."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -46,6 +46,11 @@ def all_or_nothing(fit: Method) -> Method:
 class Regressor(RegressorMixin, BaseEstimator):
     """A regressor whose scikit-learn tags say what input it accepts."""
 
+    @classmethod
+    @cache  # every fit asks, and reading a signature is slow
+    def _get_param_names(cls) -> list[str]:
+        return cast(list[str], super()._get_param_names())
+
     def _table(self, X: ArrayLike, reset: bool) -> Array:
         """X with its type, shape and column names checked, but not its values."""
         refuse_hidden_values(X, "X")
@@ -62,22 +67,34 @@ class Regressor(RegressorMixin, BaseEstimator):
         assert_all_finite(X, input_name="X")
         return X
 
-    def _data(
-        self, X: ArrayLike, y: ArrayLike, reset: bool = True
-    ) -> tuple[Array, Array]:
-        """Validated X and float64 y, which is flat unless many targets are allowed."""
+    def _tables(self, X: ArrayLike, y: ArrayLike, reset: bool) -> tuple[Array, Array]:
+        """`_table`, and a float64 y that is flat unless many targets are allowed."""
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, "
                 "but the target y is None."
             )
-        X = self._features(X, reset)
+        X = self._table(X, reset)
         refuse_hidden_values(y, "y")
-        y = check_array(y, dtype=np.float64, ensure_2d=False, input_name="y")
-        if not get_tags(self).target_tags.multi_output:
-            y = column_or_1d(y, warn=True)
-        check_consistent_length(X, y)
-        return X, cast(Array, y)
+        options = {"ensure_2d": False, "ensure_all_finite": False}
+        targets = check_array(y, dtype=np.float64, input_name="y", **options)
+        if targets.ndim > 1 and not get_tags(self).target_tags.multi_output:
+            targets = column_or_1d(targets, warn=True)
+        check_consistent_length(X, targets)
+        return X, targets
+
+    def _data(
+        self, X: ArrayLike, y: ArrayLike, reset: bool = True
+    ) -> tuple[Array, Array]:
+        """`_tables`, with their values checked too."""
+        X, y = self._tables(X, y, reset)
+        _check_finite(X, y)
+        return X, y
+
+
+def _check_finite(X: Array, y: Array) -> None:
+    assert_all_finite(X, input_name="X")
+    assert_all_finite(y, input_name="y")
 
 
 class LinearModel(Regressor):
@@ -98,6 +115,27 @@ class LinearModel(Regressor):
         if not weights.all():
             X, Y, weights = X[weights > 0], Y[weights > 0], weights[weights > 0]
         return Problem(X, Y, weights, self.fit_intercept)
+
+    def _pose(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        gram_width: float = np.inf,
+    ) -> tuple[Problem, Array]:
+        """The validated problem, and y.
+
+        The solver will start from the Gram matrix if X is dense, tall and has at most
+        `gram_width` columns. NaN and infinity show on that matrix's diagonal, so
+        the search for them then needs no pass of its own.
+        """
+        X, y = self._tables(X, y, reset=True)
+        problem, (m, n) = self._problem(X, y, sample_weight), X.shape
+        whole = isinstance(X, np.ndarray) and problem.X is X
+        screened = whole and n <= min(gram_width, m - 2)
+        if not (screened and np.isfinite(problem.gram.diagonal()).all()):
+            _check_finite(X, y)
+        return problem, y
 
     def _store(self, w: Array, b: Array, y: Array) -> None:
         """Keep n × t weights and t intercepts in scikit-learn's shapes for this y."""

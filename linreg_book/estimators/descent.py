@@ -106,6 +106,6 @@ class GDRegressor(DescentModel):
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to the m × n table X and the targets y, and return the estimator."""
-        data = Standardized(self._problem(*self._data(X, y), None))
+        data = Standardized(self._pose(X, y)[0])
         eta, momentum = unless_auto(self.learning_rate), unless_auto(self.momentum)
         return self._descend(data, batch_descent(data, eta, momentum), self.max_iter)

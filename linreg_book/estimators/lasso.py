@@ -19,7 +19,7 @@ from linreg_book.estimators.grids import (
 from linreg_book.features import Indices
 from linreg_book.model import Array
 from linreg_book.solvers.lasso.cv import Folds
-from linreg_book.solvers.lasso.paths import Path, Paths, count_of, fit_one
+from linreg_book.solvers.lasso.paths import Path, Paths, count_of, fit_one, gram_width
 
 _MIX = [Interval(Real, 0, 1, closed="both")]
 _SHARED = {"fit_intercept": ["boolean"], "tol": NOT_NEGATIVE}
@@ -87,8 +87,7 @@ class ElasticNet(_Sparse):
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> Self:
         """Fit to the m × n table X and the targets y, and return the estimator."""
-        X, y = self._data(X, y)
-        problem = self._problem(X, y, sample_weight)
+        problem, y = self._pose(X, y, sample_weight, gram_width(1))
         lam, r = float(self.alpha), float(self.l1_ratio)
         self._keep(fit_one(problem, lam, r, self.tol), y)
         return self
@@ -121,11 +120,12 @@ class ElasticNet(_Sparse):
         if eps is not None and not 0 < eps <= 1:
             raise ValueError(f"eps must be in (0, 1], or None, but is {eps}.")
         wanted = count_or_list(alphas)
-        table, targets = clone(self)._data(X, y)
-        problem = self._problem(table, targets, None)
-        paths, r = Paths(lambda: problem, count_of(wanted)), float(self.l1_ratio)
-        lams = paths.grid(wanted, r, eps)
-        W, b, _ = paths.solve(lams, r, self.tol)
+        fits, r = count_of(wanted), float(self.l1_ratio)
+        problem, _ = clone(self)._pose(X, y, None, gram_width(fits))
+        with problem.threaded():
+            paths = Paths(lambda: problem, fits)
+            lams = paths.grid(wanted, r, eps)
+            W, b, _ = paths.solve(lams, r, self.tol)
         return lams, W, b
 
 

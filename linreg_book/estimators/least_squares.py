@@ -68,8 +68,8 @@ class LinearRegression(MultiOutputMixin, LinearModel):
         if _is_dask_array(X):
             self.__dict__.pop("_summary", None)
             return self.partial_fit(X, y, sample_weight)
-        X, y = self._data(X, y)
-        problem = self._problem(X, y, sample_weight)
+        width = np.inf if self.solver in ("auto", "normal") else 0
+        problem, y = self._pose(X, y, sample_weight, width)
         (w, b, self.rank_), self._summary = solve_resumably(problem, self.solver)
         self._had_intercept = self.fit_intercept
         self._store(w, b, y)

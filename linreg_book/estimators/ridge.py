@@ -88,8 +88,8 @@ class Ridge(MultiOutputMixin, LinearModel):
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> Self:
         """Fit to the m × n table X and the targets y, and return the estimator."""
-        X, y = self._data(X, y)
-        problem = self._problem(X, y, sample_weight)
+        width = np.inf if self.solver in ("auto", "cholesky") else 0
+        problem, y = self._pose(X, y, sample_weight, width)
         budget = Budget(self.tol, self.max_iter, self.random_state)
         fit = solve(problem, float(self.alpha), self.solver, budget)
         if not fit.converged:
@@ -146,10 +146,9 @@ class RidgeCV(MultiOutputMixin, LinearModel):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Choose alpha, fit to all of X and y with it, and return the estimator."""
         candidates = 100 if self.alphas is None else listed(self.alphas, "alphas")
-        X, y = self._data(X, y)
+        problem, y = self._pose(X, y)
         if len(y) < 2:
             raise ValueError("Leaving a row out needs two rows, but X has 1 sample.")
-        problem = self._problem(X, y, None)
         self.alphas_, self.mse_path_, fit = leave_one_out(problem, candidates)
         self.alpha_ = float(self.alphas_[self.mse_path_.argmin()])
         self.best_score_ = -float(self.mse_path_.min())

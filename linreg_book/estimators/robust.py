@@ -48,8 +48,7 @@ class HuberRegressor(LinearModel):
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to the m × n table X and the targets y, and return the estimator."""
-        X, y = self._data(X, y)
-        problem = self._problem(X, y, None)
+        problem, y = self._pose(X, y)
         w, b, self.scale_, self.outliers_ = solve_huber(problem, float(self.epsilon))
         self._store(w, b, y)
         return self

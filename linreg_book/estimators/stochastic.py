@@ -42,7 +42,7 @@ class StochasticModel(DescentModel):
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to the m × n table X and the targets y, and return the estimator."""
-        problem = self._problem(*self._data(X, y), None)
+        problem = self._pose(X, y)[0]
         data = Standardized(problem, float(self.alpha), float(self.l1_ratio))
         # Few rows make short epochs, so they may take more of them.
         epochs = self.max_iter or min(max(1_000, 20_000_000 // data.m), 20_000)

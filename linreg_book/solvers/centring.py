@@ -3,13 +3,7 @@
 import numpy as np
 
 from linreg_book.model import Array
-from linreg_book.solvers.blocks import Problem
 from linreg_book.streaming import Summary, move_origin
-
-
-def total_weight(problem: Problem) -> float:
-    """The m of J: the number of rows, or the sum of their weights."""
-    return len(problem.Y) if problem.weights is None else float(problem.weights.sum())
 
 
 def intercepts(w: Array, mean: Array) -> Array:

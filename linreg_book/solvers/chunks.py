@@ -39,8 +39,8 @@ def _factor_again(problem: Problem, summary: Summary) -> Summary:
     used = R[first:, first:]
     k, identity = len(used), np.eye(used.shape[1])
     square = np.vstack([used, identity[k:]])
-    inverse = back_substitute(square, identity)
-    G = problem.total(lambda B: (Q := B[:, first:] @ inverse).T @ Q)[:k]
+    inverse = np.pad(back_substitute(square, identity), ((first, 0), (0, 0)))
+    G = problem.total(lambda block: (Q := block.times(inverse)).T @ Q)[:k]
     correction = np.linalg.cholesky(G[:, :k], upper=True)
     used[:] = correction @ solve_factored(correction, G) @ square
     return summary._replace(R=R)
@@ -52,7 +52,8 @@ def solve_resumably(problem: Problem, method: str) -> tuple[Fit, Summary]:
     fit, summary = solve_with_summary(problem, method)
     if summary is None:
         # Wide rows are as small as their factor, which `merge` will compute.
-        return fit, Summary(m, problem.origin, next(problem.blocks([slice(0, m)])))
+        rows = next(problem.blocks([slice(0, m)])).whole()
+        return fit, Summary(m, problem.origin, rows)
     if not len(summary.R) == n + 1 < m:  # QR, which adds rows for the residuals
         return fit, summary
     used = slice(1 - problem.intercept, n + 1)

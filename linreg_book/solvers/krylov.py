@@ -94,9 +94,7 @@ def rescale(problem: Problem, alpha: float) -> Scaled:
     root = np.ones(m) if problem.weights is None else np.sqrt(problem.weights)
     if sparse.issparse(problem.X):
         table, drift, norms, mean = _centre_sparse(problem, root)
-        y_mean, Y = Problem(
-            np.empty((m, 0)), problem.Y, problem.weights, problem.intercept
-        ).centred()
+        y_mean, Y = problem.without_features().centred()
         mean = np.append(mean, y_mean)
     else:
         mean, both = problem.centred()

@@ -17,6 +17,7 @@ from linreg_book.least_squares import (
 )
 from linreg_book.model import Array
 from linreg_book.solvers.blocks import Problem
+from linreg_book.solvers.centring import intercepts
 from linreg_book.solvers.rank import (
     EPS,
     Basis,
@@ -25,6 +26,7 @@ from linreg_book.solvers.rank import (
     find_basis,
     shortest,
 )
+from linreg_book.solvers.rows import Rows
 from linreg_book.streaming import Summary, move_origin
 
 # The normal equation loses about κ² of the 16 digits. Up to the first limit that is
@@ -87,10 +89,8 @@ def solve_with_summary(
 def gram_summary(problem: Problem, alpha: float = 0.0) -> Summary | None:
     """The first n + 1 rows of the summary, by Cholesky; None if that is unsafe."""
     m, n = problem.X.shape
-    with np.errstate(over="ignore", invalid="ignore"):
-        G = problem.gram()
-    features = np.arange(1, n + 1)
-    G[features, features] += alpha
+    G = problem.gram.copy()
+    np.einsum("jj->j", G)[1 : n + 1] += alpha
     if not problem.intercept:
         G[0, 1:] = G[1:, 0] = 0
     R = safe_cholesky(G[: n + 1, : n + 1])
@@ -126,21 +126,18 @@ def safe_cholesky(G: Array) -> Array | None:
 
 def _solve_by_rows(problem: Problem, alpha: float) -> Fit | None:
     """For wide data, w = Zᵀ(ZZᵀ + αI)⁻¹y on centred rows Z; None if that is unsafe."""
-    m, n = problem.X.shape
-    mean, table = problem.centred()
-    Z, Y = table[:, :n], table[:, n:]
+    m, rows = len(problem.X), Rows(problem)
     with np.errstate(over="ignore", invalid="ignore"):
-        K = Z @ Z.T + alpha * np.eye(m)
-        if problem.intercept:  # centring left K singular along a direction y lacks
-            u = np.ones(m) if problem.weights is None else np.sqrt(problem.weights)
-            K += np.outer(u, u) * (K.trace() / m / (u @ u))
+        K = rows.K + alpha * np.eye(m)
+        # Centring left K singular along u, a direction that y lacks.
+        K += np.outer(rows.u, rows.u * (K.trace() / m))
     R = safe_cholesky(K)
     if R is None:
         return None
-    dual = _solve_factored(R, Y)
-    w = Z.T @ dual
-    w += Z.T @ _solve_factored(R, Y - Z @ w - alpha * dual)
-    return Fit(w, mean[n:] - mean[:n] @ w, m - problem.intercept)
+    dual = _solve_factored(R, rows.Y)
+    w = rows.combine(dual)
+    w += rows.combine(_solve_factored(R, rows.Y - rows.times(w) - alpha * dual))
+    return Fit(w, intercepts(w, rows.mean), m - problem.intercept)
 
 
 class Factor(NamedTuple):
@@ -151,11 +148,13 @@ class Factor(NamedTuple):
         origin: The point from which [X Y] is measured; zero with no intercept.
         R: The triangular factor of [1, X[:, basis.columns], Y] about the origin.
             With no intercept, its first row and column are those of the identity.
+        kappa: The `condition` of R without the targets.
     """
 
     basis: Basis
     origin: Array
     R: Array
+    kappa: float
 
 
 def reduce_summary(summary: Summary, n: int, intercept: bool) -> Factor:
@@ -170,10 +169,12 @@ def reduce_summary(summary: Summary, n: int, intercept: bool) -> Factor:
     # Storing a value rounds it in proportion to its size; factoring adds its share.
     stored = np.abs(origin[:n] * R[0, 0])
     factored = factoring_error(rows, n) * column_norms(R[:, 1 : n + 1])
-    basis = find_basis(R[1 : n + 1, 1 : n + 1], EPS * (stored + factored))
-    if len(basis.columns) < n:
+    kappa = condition(R[: n + 1, : n + 1])  # centred columns are no worse than this
+    basis = find_basis(R[1 : n + 1, 1 : n + 1], EPS * (stored + factored), kappa)
+    if (p := len(basis.columns)) < n:
         R = triangular_factor(R[:, np.r_[0, 1 + basis.columns, n + 1 : R.shape[1]]])
-    return Factor(basis, origin, R)
+        kappa = condition(R[: p + 1, : p + 1])
+    return Factor(basis, origin, R, kappa)
 
 
 def solve_summary(
@@ -189,7 +190,7 @@ def solve_summary(
     `alpha` is the penalty that the summary already includes, and `svd` solves the
     small system by its SVD in place of substitution.
     """
-    basis, origin, R = reduce_summary(summary, n, intercept)
+    basis, origin, R, kappa = reduce_summary(summary, n, intercept)
     used = np.append(0, 1 + basis.columns)
     R, targets = R[: len(used), : len(used)], R[: len(used), len(used) :]
 
@@ -207,7 +208,6 @@ def solve_summary(
     theta[0] += origin[n:]
 
     if problem is not None:
-        kappa = condition(R)
         if kappa > GRAM_CONDITION or problem.X.size * theta.shape[1] <= SMALL_JOB:
             steps = [problem.precise_correlations] * (1 + (kappa > 1e2) + (kappa > 1e8))
         else:
@@ -221,7 +221,8 @@ def solve_summary(
             g[1:] -= alpha * theta[1:]
             theta += from_origin(_solve_factored(R, g[used]))
 
-    w = shortest(theta[1:], basis)
-    mean = origin[:n] + summary.R[0, 1 : n + 1] / summary.R[0, 0] if intercept else 0
-    b = theta[0] + np.sum(mean * (theta[1:] - w).T, axis=1)
+    w, b = shortest(theta[1:], basis), theta[0]
+    if intercept and len(basis.dependent):
+        mean = origin[:n] + summary.R[0, 1 : n + 1] / summary.R[0, 0]
+        b = b + mean @ (theta[1:] - w)
     return Fit(w, b, len(basis.columns))

@@ -11,6 +11,7 @@ from linreg_book.solvers.blocks import BLOCK_ENTRIES, Problem
 from linreg_book.solvers.centring import intercepts
 from linreg_book.solvers.least_squares import gram_summary
 from linreg_book.solvers.rank import EPS, condition
+from linreg_book.solvers.rows import Rows
 from linreg_book.solvers.spectrum import (
     Spectrum,
     from_rows,
@@ -79,7 +80,7 @@ def _tall_errors(
     def squares(share: list[slice]) -> Array:
         total = np.zeros(len(alphas))
         for rows, block in zip(share, problem.blocks(share), strict=True):
-            product = (mix.T @ block.T).T  # each column in one piece
+            product = block.times(mix)
             U, E = product[:, : len(s)], product[:, len(s) :]
             slack = 1 - problem.intercept / m - np.einsum("ij,ij->i", U, U)
             if (lone := slack < TINY_SLACK).any():
@@ -130,21 +131,18 @@ def _wide_errors(
 
 def _wide_spectrum(problem: Problem) -> tuple[Array, Array, Array, Fitter]:
     """U, s, the centred Y and the fit; from the m × m matrix ZZᵀ if that is safe."""
-    m, n = problem.X.shape
-    mean, table = problem.centred()
-    Z, Y, rank = table[:, :n], table[:, n:], m - problem.intercept
-    with np.errstate(over="ignore", invalid="ignore"):
-        K = Z @ Z.T
-    if np.isfinite(K).all():
-        values, U = np.linalg.eigh(K)
+    rows, rank = Rows(problem), len(problem.X) - problem.intercept
+    if np.isfinite(rows.K).all():
+        values, U = np.linalg.eigh(rows.K)
         if values[-rank] > max(values[-1] / GRAM_CONDITION**2, 1e-280):
             U, s = U[:, -rank:], np.sqrt(values[-rank:])
 
             def fit(alpha: float) -> tuple[Array, Array]:
                 # V = ZᵀU/s would cost twice as much as K, so Zᵀ comes last.
-                w = Z.T @ shrunk_weights(s, U / s, Y.T @ U, np.array([alpha])).T
-                return w, intercepts(w, mean)
+                dual = shrunk_weights(s, U / s, rows.Y.T @ U, np.array([alpha]))
+                w = rows.combine(dual.T)
+                return w, intercepts(w, rows.mean)
 
-            return U, s, Y, fit
-    U, whole = from_rows(problem, mean, table)
-    return U, whole.s, Y, whole.fit
+            return U, s, rows.Y, fit
+    U, whole = from_rows(problem, *problem.centred())
+    return U, whole.s, rows.Y, whole.fit

@@ -29,6 +29,9 @@ class Basis(NamedTuple):
 
 def column_norms(R: Array) -> Array:
     """The length of each column, safe from overflow and underflow."""
+    squares = np.einsum("ij,ij->j", R, R)
+    if 1e-280 < squares.min(initial=1) and squares.max(initial=1) < np.inf:
+        return np.sqrt(squares)
     peak = np.abs(R).max(axis=0, initial=np.finfo(float).tiny)
     return peak * np.linalg.norm(R / peak, axis=0)
 
@@ -41,12 +44,13 @@ def condition(R: Array) -> float:
     return 1 / reciprocal if reciprocal > 0 else np.inf
 
 
-def find_basis(R: Array, rounding: Array) -> Basis:
+def find_basis(R: Array, rounding: Array, kappa: float) -> Basis:
     """Decide the rank on columns scaled to length one.
 
     `rounding` is the length of the rounding error that each column may hold. A
     direction counts only if the data vary more than that along it, so a copy of a
     column is recognised even after a change of units and offset has rounded it.
+    `kappa` is R's `condition` or more, and spares the SVD where it is small.
     """
     norms = column_norms(R)
     varying = np.flatnonzero(norms > rounding)
@@ -54,10 +58,11 @@ def find_basis(R: Array, rounding: Array) -> Basis:
     if len(varying) == 0:
         return independent
     norms = norms[varying]
-    Z, noise = R[:, varying] / norms, rounding[varying] / norms
-    if Z.shape == R.shape and condition(R) * noise.sum() < 0.1:
+    noise = rounding[varying] / norms
+    if len(varying) == R.shape[1] and kappa * noise.sum() < 0.1:
         return independent
 
+    Z = R[:, varying] / norms
     _, s, Vt = np.linalg.svd(Z, full_matrices=False)
     Vt = Vt[s > np.linalg.norm(Vt * noise, axis=1) + 8 * EPS * s[0]]
     rank = len(Vt)
@@ -95,9 +100,9 @@ def shortest(w: Array, basis: Basis) -> Array:
     Giving v to those columns and taking mix @ v from the basis changes no
     prediction. This picks the v that leaves ‖w‖ smallest.
     """
-    involved = basis.mix.any(axis=1)
-    if not involved.any():
+    if not basis.mix.any():
         return w
+    involved = basis.mix.any(axis=1)
     mix, columns = basis.mix[involved], basis.columns[involved]
     U, s, Vt = np.linalg.svd(mix, full_matrices=False)
     length = np.hypot(1, s)

@@ -10,7 +10,6 @@ from scipy import sparse
 from linreg_book.model import Array
 from linreg_book.solvers import least_squares
 from linreg_book.solvers.blocks import Problem
-from linreg_book.solvers.centring import total_weight
 from linreg_book.solvers.krylov import solve_krylov
 from linreg_book.solvers.spectrum import spectrum
 from linreg_book.solvers.standardized import DENSE_ENTRIES
@@ -69,7 +68,7 @@ def _iterate(problem: Problem, alpha: float, method: str, budget: Budget) -> Rid
     runs = [
         solve_sag(
             replace(problem, Y=y[:, None]),
-            alpha / total_weight(problem),
+            alpha / problem.total_weight,
             saga=method == "saga",
             tol=budget.tol**2,  # the objective's error is the square of the weights'
             max_iter=budget.max_iter,

@@ -37,7 +37,7 @@ class Span:
         if summary is None or condition(summary.R[columns, columns]) > GRAM_CONDITION:
             summary = problem.summary()
         self.summary = summary
-        self.basis, origin, R = reduce_summary(summary, n, self.intercept)
+        self.basis, origin, R, _ = reduce_summary(summary, n, self.intercept)
         used = np.append(0, 1 + self.basis.columns)[first:]
         self.rank = p = len(used)
 

@@ -15,7 +15,7 @@ from linreg_book._rounding import factoring_error
 from linreg_book.model import Array
 from linreg_book.ridge import shrunk_weights
 from linreg_book.solvers.blocks import Problem
-from linreg_book.solvers.centring import centred_factor, intercepts, total_weight
+from linreg_book.solvers.centring import centred_factor, intercepts
 from linreg_book.solvers.rank import EPS, column_norms
 from linreg_book.streaming import Summary
 
@@ -67,7 +67,7 @@ def from_rows(problem: Problem, mean: Array, table: Array) -> tuple[Array, Spect
     m, n = problem.X.shape
     Z, Y = table[:, :n], table[:, n:]
     # Storing a value rounds it in proportion to its size; factoring adds its share.
-    rounding = np.abs(mean[:n]) * np.sqrt(total_weight(problem))
+    rounding = np.abs(mean[:n]) * np.sqrt(problem.total_weight)
     rounding += factoring_error(m, n) * column_norms(Z)
     rounding *= EPS
     if not is_wide(problem):  # a small factor, for which a plain SVD mostly does

@@ -60,10 +60,8 @@ class Standardized:
 
     def _measure(self) -> tuple[Array, Array, Array]:
         """The origin, drift and spread of [X y]."""
-        problem, R = self.problem, None
-        if self.m > self.n + 1:
-            with np.errstate(over="ignore", invalid="ignore"):
-                R = safe_cholesky(problem.gram())
+        problem = self.problem
+        R = safe_cholesky(problem.gram) if self.m > self.n + 1 else None
         if R is None:
             R = move_origin(problem.summary(), problem.origin).R
         R = R[:, 1:] / R[0, 0]

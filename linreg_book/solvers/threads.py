@@ -4,15 +4,18 @@ BLAS divides a tall, narrow product badly, and NumPy's other operations use one
 core. Giving each thread whole jobs, with a single-threaded BLAS, keeps all busy.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from functools import cache
+from functools import cache, reduce
 from threading import Lock
 from typing import TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
+
+from linreg_book.model import Array
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -56,7 +59,26 @@ def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Resul
     """`[work(job) for job in jobs]`, side by side."""
     if len(jobs) < 2 or thread_count() < 2:
         return [work(job) for job in jobs]
-    with quiet_blas(), ThreadPoolExecutor(thread_count()) as pool:
+    with quiet_blas():
+        helpers = ThreadPoolExecutor(thread_count() - 1)
         context = copy_context()  # carries np.errstate into the threads
         context.run(_borrowed.set, 1)  # which start no threads of their own
-        return list(pool.map(lambda job: context.copy().run(work, job), jobs))
+
+        def run(job: Job) -> Result:
+            return context.copy().run(work, job)
+
+        try:
+            futures = [helpers.submit(run, job) for job in jobs[:-1]]
+            # Rather than wait, the caller takes the jobs left, from the last one back.
+            own = [run(jobs[-1])]
+            while futures and futures[-1].cancel():
+                futures.pop()
+                own.append(run(jobs[len(futures)]))
+            return [future.result() for future in futures] + own[::-1]
+        finally:
+            helpers.shutdown(cancel_futures=True)
+
+
+def add_up(terms: Callable[[Job], Iterable[Array]], jobs: Sequence[Job]) -> Array:
+    """The sum of the `terms` of all jobs, in an order that timing cannot change."""
+    return reduce(np.add, in_threads(lambda job: reduce(np.add, terms(job)), jobs))

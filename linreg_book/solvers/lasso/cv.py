@@ -75,7 +75,7 @@ class Folds:
         """The Gram matrix of [1 X y] on these rows, about the common origin."""
         part = self._rows(rows)
         part.origin = self.problem.origin
-        return part.gram()
+        return part.gram
 
     def _moments(self, gram: Array) -> tuple[Array, Array] | None:
         """The mean and covariance from such a matrix; None if they have cancelled."""

@@ -13,10 +13,11 @@ import numpy as np
 from linreg_book.model import Array
 from linreg_book.ridge import shrunk_weights
 from linreg_book.solvers.blocks import Problem
-from linreg_book.solvers.centring import centred_factor, total_weight
+from linreg_book.solvers.centring import centred_factor
 from linreg_book.solvers.lasso.gram import descend
 from linreg_book.solvers.lasso.qr import solve_by_qr
-from linreg_book.solvers.lasso.wide import Mask, WorkingSet, descend_wide
+from linreg_book.solvers.lasso.wide import Mask, descend_wide
+from linreg_book.solvers.lasso.working_set import WorkingSet
 from linreg_book.solvers.ridge import solve_directly
 from linreg_book.solvers.spectrum import spectrum
 
@@ -41,10 +42,15 @@ def count_of(lams: Array | int) -> int:
     return lams if isinstance(lams, int) else len(lams)
 
 
+def gram_width(fits: int) -> int:
+    """The most columns whose whole Gram matrix this many values of λ would repay."""
+    return 100 + 50 * fits
+
+
 def suits_gram(problem: Problem, fits: int) -> bool:
-    """Whether the whole Gram matrix is worth its cost for this many values of λ."""
+    """Whether to solve from the whole Gram matrix."""
     m, n = problem.X.shape
-    return n <= min(m, 100 + 50 * fits)
+    return n <= min(m, gram_width(fits))
 
 
 class Paths:
@@ -81,12 +87,12 @@ class Paths:
     def _moments(self) -> tuple[Array, Array]:
         with np.errstate(all="ignore"):
             mean, gram = self.problem.moments()
-            return mean, gram / total_weight(self.problem)
+            return mean, gram / self.problem.total_weight
 
     @cached_property
     def table(self) -> Array:
         """At most min(m, n + 1) rows whose Gram matrix is the covariance of [X y]."""
-        (m, n), root = self.problem.X.shape, np.sqrt(total_weight(self.problem))
+        (m, n), root = self.problem.X.shape, np.sqrt(self.problem.total_weight)
         if m <= n:
             return self.problem.centred()[1] / root
         return centred_factor(self.problem.summary(), self.problem.intercept)[1] / root
@@ -137,7 +143,7 @@ class Paths:
         wide = self.C is None and len(self.problem.X) < len(self.c)
         if wide and r == 0:  # ridge needs no stages: one decomposition serves every λ
             s, V, C, _ = spectrum(self.problem)
-            alphas = lams * total_weight(self.problem)
+            alphas = lams * self.problem.total_weight
             return shrunk_weights(s, V, C[:, 0], alphas), np.zeros(len(lams))
         top = float(np.abs(self.c).max()) / max(r, 1e-3)
         if not np.isfinite(top):
@@ -172,6 +178,7 @@ def _stages(top: float, lams: Array, ratio: float) -> tuple[Array, Mask]:
 def fit_one(problem: Problem, lam: float, r: float, tol: float) -> Path:
     """A path of one λ. With no L1 term, it is solved directly."""
     if lam * r == 0:
-        fit = solve_directly(problem, lam * total_weight(problem))
+        fit = solve_directly(problem, lam * problem.total_weight)
         return Path(fit.w.T, fit.b, np.zeros(1))
-    return Paths(lambda: problem, 1).solve(np.array([lam], float), r, tol)
+    with problem.threaded():
+        return Paths(lambda: problem, 1).solve(np.array([lam], float), r, tol)

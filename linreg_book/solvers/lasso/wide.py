@@ -8,94 +8,16 @@ far more weights than there are rows, the m residuals become the unknowns instea
 import numpy as np
 from numpy.typing import NDArray
 
-from linreg_book.features import Indices
 from linreg_book.model import Array
-from linreg_book.solvers.blocks import Problem
 from linreg_book.solvers.lasso.dual import descend_dual
 from linreg_book.solvers.lasso.gram import descend
+from linreg_book.solvers.lasso.working_set import WorkingSet
 from linreg_book.solvers.rank import EPS
 
 Mask = NDArray[np.bool_]
 
 # Up to this many λ, the last at least half the first, share one check against X.
 BATCH = 10
-
-
-class WorkingSet:
-    """Some columns of a problem, centred and divided by √m, and their Gram matrix.
-
-    Attributes:
-        y: The target, centred and scaled in the same way.
-        mean: The mean of [X y].
-        c: The covariances of all n columns with y.
-        columns: Which columns of X are held.
-        Z: Those columns, one to a row.
-        G: ZZᵀ.
-    """
-
-    def __init__(self, problem: Problem) -> None:
-        m = len(problem.X)
-        weights = np.ones(m) if problem.weights is None else problem.weights
-        self.root = np.sqrt(weights / weights.sum())
-        self.intercept = problem.intercept
-        # Residuals sum to zero, so X needs centring only if offsets would cost digits.
-        sample = problem.X[:: max(1, m // 8)].astype(float)
-        far = np.abs(sample[0]) > 100 * np.ptp(sample, axis=0)
-        origin = sample[0] * far * problem.intercept
-        X = problem.X - origin if origin.any() else problem.X
-        self.X = X.astype(float, copy=False)
-        self.y = self.standard(problem.Y.T - problem.Y[0] * problem.intercept)[0]
-        shares = self.root**2 * problem.intercept
-        self.drift, self.c = np.array([shares, self.y * self.root]) @ self.X
-        self.mean = np.append(origin + self.drift, shares @ problem.Y)
-        self.columns = np.empty(0, np.intp)
-        self.Z: Array = np.empty((0, m))
-        self.G: Array = np.empty((0, 0))
-
-    def standard(self, rows: Array) -> Array:
-        """Centre and scale each row of a fresh array, in place."""
-        if self.intercept:
-            rows -= (rows @ self.root**2)[:, None]
-        rows *= self.root
-        return rows
-
-    def gather(self, columns: Indices) -> Array:
-        """These columns of X, centred and scaled, one to a row."""
-        by_row = self.X.flags.c_contiguous
-        return self.standard(self.X.take(columns, 1).T if by_row else self.X.T[columns])
-
-    def covariances(self, E: Array) -> Array:
-        """g for all n columns, for each row of residuals."""
-        if self.intercept:
-            E = E - np.outer(E @ self.root, self.root)
-        return (E * self.root) @ self.X
-
-    def variances(self) -> Array:
-        """The variances of all n columns."""
-        return np.einsum("i,ij,ij->j", self.root**2, self.X, self.X) - self.drift**2
-
-    def select(self, score: Array, size: int) -> None:
-        """Hold the `size` columns of highest score; those that stay keep their slot."""
-        held, n = len(self.columns), len(score)
-        size = min(n, max(size, held))
-        wanted = np.zeros(n, bool)
-        wanted[np.argpartition(score, n - size)[n - size :]] = True
-        if held == 0:
-            self.columns = np.flatnonzero(wanted)
-            self.Z = self.gather(self.columns)
-            self.G = self.Z @ self.Z.T
-            return
-        slots = np.append(np.flatnonzero(~wanted[self.columns]), np.arange(held, size))
-        wanted[self.columns] = False
-        if size > held:
-            old = self.columns, self.Z, self.G
-            self.columns = np.empty(size, np.intp)
-            self.Z, self.G = np.empty((size, len(self.y))), np.empty((size, size))
-            self.columns[:held], self.Z[:held], self.G[:held, :held] = old
-        self.columns[slots] = np.flatnonzero(wanted)
-        self.Z[slots] = new = self.gather(self.columns[slots])
-        self.G[slots] = block = new @ self.Z.T
-        self.G[:, slots] = block.T
 
 
 def descend_wide(
@@ -129,7 +51,9 @@ def descend_wide(
         held.select(score, size)
         columns, Z = held.columns, held.Z
         accuracy = tol if needed[i : i + count].any() else max(tol, 1e-3)
-        V, found = descend(held.G, Z @ y, y @ y, w[columns], batch, r, accuracy, m < n)
+        V, found = descend(
+            held.G, held.Zy, y @ y, w[columns], batch, r, accuracy, m < n
+        )
         E = y - V @ Z
         scores = np.abs(held.covariances(E))
         outside = scores > r * batch[:, None] * (1 + 1e-13)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from linreg_book.model import Array, as_data, as_matrix, as_vector
 
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 # The largest table that an expansion may build: 2 GB, in at most a million columns.
 MAX_ENTRIES = 250_000_000

@@ -59,8 +59,9 @@ class BestSubset(LinearModel):
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Choose k columns of X, fit y to them, and return the estimator."""
-        X, y = self._data(X, y)
-        problem, n = self._problem(X, y, None), X.shape[1]
+        # Up to this width the Gram matrix is quick, so a refusal still comes at once.
+        problem, y = self._pose(X, y, gram_width=200)
+        m, n = problem.X.shape
         columns, self.proven_ = best_subset(problem, int(self.k), self.max_seconds)
         if not self.proven_:
             warnings.warn(
@@ -69,10 +70,11 @@ class BestSubset(LinearModel):
                 ConvergenceWarning,
                 stacklevel=3,
             )
-        self.support_ = np.isin(np.arange(n), columns)
+        self.support_ = np.zeros(n, bool)
+        self.support_[columns] = True
         # With k = 0, a column of zeros leaves the solver only the intercept to fit.
-        kept = X[:, columns] if self.k else np.zeros((len(X), 1))
-        fit = solve(replace(problem, X=kept))
+        nothing = replace(problem, X=np.zeros((m, 1)))
+        fit = solve(problem.on_columns(columns) if self.k else nothing)
         w = np.zeros((n, 1))
         w[columns] = fit.w
         self._store(w, fit.b, y)

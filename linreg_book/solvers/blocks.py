@@ -5,17 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
-from linreg_book.model import Array, design_matrix
-from linreg_book.refinement import (
-    precise_product,
-    precise_residuals,
-    two_product,
-    two_sum,
-)
+from linreg_book.features import Indices
+from linreg_book.model import Array
+from linreg_book.solvers.products import Block
 from linreg_book.solvers.threads import add_up, in_threads, quiet_blas, thread_count
 from linreg_book.streaming import Summary, central_point, merge, summarize
 
@@ -43,49 +39,11 @@ def looks_centred(sample: Array) -> bool:
     Such data lose no digits to offsets, and need not be copied to shift them. For
     normal columns, the bound is about five standard errors.
     """
-    ones = np.ones(len(sample))
-    bound = 6 / math.sqrt(len(sample)) * (ones @ np.abs(sample))
-    return len(sample) >= 64 and bool((np.abs(ones @ sample) <= bound).all())
-
-
-def product(E: Array, Z: Array) -> Array:
-    """E @ Z for a long Z, in the way that suits a small result."""
-    # For one, `matmul` holds up other threads; but `dot` would copy a strided Z.
-    times = np.dot if Z.flags.forc else np.matmul
-    # A few rows of E go one at a time, which spares BLAS its own copy of Z.
-    return np.array([times(e, Z) for e in E]) if len(E) <= 3 else times(E, Z)
-
-
-class Block(NamedTuple):
-    """Rows of √weight·[1, [X Y] − origin], in two parts so that Z can be a view of X.
-
-    Attributes:
-        Z: The features' columns.
-        ends: The first column and then the targets', one to a row.
-    """
-
-    Z: Array
-    ends: Array
-
-    def whole(self) -> Array:
-        """The block as one table."""
-        return np.hstack([self.ends[:1].T, self.Z, self.ends[1:].T])
-
-    def products(self) -> Array:
-        """The inner products of all the columns, with the `ends` first."""
-        (Z, ends), k = self, len(self.ends)
-        G = np.empty((k + Z.shape[1], k + Z.shape[1]))
-        G[:k, :k] = product(ends, ends.T)
-        G[:k, k:] = G.T[:k, k:] = product(ends, Z)
-        G[k:, k:] = product(Z.T, Z)
-        return G
-
-    def times(self, mix: Array) -> Array:
-        """B @ mix, with each column in one piece."""
-        n = self.Z.shape[1]
-        columns = mix[1 : n + 1].T @ self.Z.T
-        columns += np.vstack([mix[:1], mix[n + 1 :]]).T @ self.ends
-        return columns.T
+    if len(sample) < 64:
+        return False
+    shares = np.full(len(sample), 1 / len(sample))
+    bound = 6 / math.sqrt(len(sample)) * (shares @ np.abs(sample))
+    return bool((np.abs(shares @ sample) <= bound).all())
 
 
 @dataclass
@@ -213,6 +171,15 @@ class Problem:
             table *= np.sqrt(weights)[:, None]
         return origin + drift, table
 
+    def on_columns(self, columns: Indices) -> "Problem":
+        """The same targets on these columns of X, without a second Gram pass."""
+        part = replace(self, X=self.X[:, columns])
+        if "gram" in vars(self):
+            kept = np.append(columns, range(self.X.shape[1], len(self.origin)))
+            part.origin, kept = self.origin[kept], np.append(0, 1 + kept)
+            part.gram = self.gram[kept[:, None], kept]
+        return part
+
     def without_features(self) -> "Problem":
         """The same targets and weights, with no columns in X."""
         return replace(self, X=np.empty((len(self.Y), 0)))
@@ -226,34 +193,3 @@ class Problem:
 
         parts = in_threads(lambda share: reduce(merge, map(part, share)), self.shares())
         return reduce(merge, parts)
-
-    def correlations(self, theta: Array, origin: Array) -> Array:
-        """[1, X − origin]ᵀ·weight·e, for the residuals e of each column of θ."""
-        n = self.X.shape[1]
-        height = theta[0] + self.origin[:n] @ theta[1:] - self.origin[n:]
-        mix = np.vstack([-height, -theta[1:], np.eye(self.Y.shape[1])])
-
-        def term(block: Block) -> Array:
-            E = block.times(mix).T
-            return np.column_stack([E @ block.ends[0], product(E, block.Z)]).T
-
-        g = self.total(term)
-        g[1:] += np.outer(self.origin[:n] - origin[:n], g[0])
-        return g
-
-    def precise_correlations(self, theta: Array, origin: Array) -> Array:
-        """`correlations`, as if computed with twice the digits and then rounded."""
-        m, n = self.X.shape
-        high, low = np.zeros_like(theta), np.zeros_like(theta)
-        for rows in row_blocks(m, n + 1, BLOCK_ENTRIES // 8):
-            A = design_matrix(self.X[rows])
-            Z, Z_low = two_sum(A, -np.append(0, origin[:n]))
-            for k, y in enumerate(self.Y[rows].T):
-                e, e_low = precise_residuals(A, y, theta[:, k])
-                if self.weights is not None:
-                    e, lost = two_product(e, self.weights[rows])
-                    e_low = e_low * self.weights[rows] + lost
-                g, g_low = precise_product(e, Z)
-                high[:, k], lost = two_sum(high[:, k], g)
-                low[:, k] += lost + g_low + e_low @ Z + e @ Z_low
-        return high + low

@@ -39,8 +39,8 @@ def _factor_again(problem: Problem, summary: Summary) -> Summary:
     used = R[first:, first:]
     k, identity = len(used), np.eye(used.shape[1])
     square = np.vstack([used, identity[k:]])
-    inverse = np.pad(back_substitute(square, identity), ((first, 0), (0, 0)))
-    G = problem.total(lambda block: (Q := block.times(inverse)).T @ Q)[:k]
+    inverse = back_substitute(square, identity)
+    G = problem.total(lambda B: (Q := B.whole()[:, first:] @ inverse).T @ Q)[:k]
     correction = np.linalg.cholesky(G[:, :k], upper=True)
     used[:] = correction @ solve_factored(correction, G) @ square
     return summary._replace(R=R)

@@ -18,6 +18,7 @@ from linreg_book.least_squares import (
 from linreg_book.model import Array
 from linreg_book.solvers.blocks import Problem
 from linreg_book.solvers.centring import intercepts
+from linreg_book.solvers.correlations import correlations, precise_correlations
 from linreg_book.solvers.rank import (
     EPS,
     Basis,
@@ -113,15 +114,15 @@ def _solve_factored(R: Array, G: Array) -> Array:
     return _substitute(R, _substitute(R, G, transposed=True))
 
 
-def safe_cholesky(G: Array) -> Array | None:
-    """R with RᵀR = G, unless G overflowed, underflowed or is ill-conditioned."""
+def safe_cholesky(G: Array, limit: float = GRAM_CONDITION) -> Array | None:
+    """R with RᵀR = G, unless G overflowed, underflowed or gives R a κ over `limit`."""
     if not np.isfinite(G).all() or G.diagonal().min() < 1e-280:
         return None
     try:
         R = np.linalg.cholesky(G, upper=True)
     except np.linalg.LinAlgError:
         return None
-    return R if condition(R) <= GRAM_CONDITION else None
+    return R if condition(R) <= limit else None
 
 
 def _solve_by_rows(problem: Problem, alpha: float) -> Fit | None:
@@ -209,12 +210,12 @@ def solve_summary(
 
     if problem is not None:
         if kappa > GRAM_CONDITION or problem.X.size * theta.shape[1] <= SMALL_JOB:
-            steps = [problem.precise_correlations] * (1 + (kappa > 1e2) + (kappa > 1e8))
+            steps = [precise_correlations] * (1 + (kappa > 1e2) + (kappa > 1e8))
         else:
-            steps = [problem.correlations] * (kappa > HARMLESS_CONDITION)
-        for correlations in steps:
+            steps = [correlations] * (kappa > HARMLESS_CONDITION)
+        for step in steps:
             with np.errstate(over="ignore", invalid="ignore"):
-                g = correlations(theta, origin)
+                g = step(problem, theta, origin)
             if not np.isfinite(g).all():  # data near 1e300: keep the first solution
                 break
             g[0] *= intercept

@@ -72,16 +72,18 @@ def _tall_errors(
 ) -> Array:
     """One pass: each block of rows yields its rows of U, and then all its errors."""
     (m, t), (s, V, C, _) = problem.Y.shape, whole
-    # A block [1, [X Y] − origin] times this is [U, the least-squares residuals].
-    mix = np.block([[V / s, -(V / s) @ C], [np.zeros((t, len(s))), np.eye(t)]])
-    mix = np.vstack([-drift @ mix, mix])
+    # A centred row of X times this is its row of U, and then minus its fitted values.
+    mix = np.vstack([(V / s).T, -C.T @ (V / s).T])
+    shift = mix @ drift[: len(V)] + np.append(0 * s, drift[len(V) :])
     lost = shares_lost(s, alphas)
 
     def squares(share: list[slice]) -> Array:
         total = np.zeros(len(alphas))
-        for rows, block in zip(share, problem.blocks(share), strict=True):
-            product = block.times(mix)
-            U, E = product[:, : len(s)], product[:, len(s) :]
+        for rows, (Z, ends) in zip(share, problem.blocks(share), strict=True):
+            columns = mix @ Z.T  # each in one piece
+            columns -= shift[:, None]
+            columns[len(s) :] += ends[1:]
+            U, E = columns[: len(s)].T, columns[len(s) :].T
             slack = 1 - problem.intercept / m - np.einsum("ij,ij->i", U, U)
             if (lone := slack < TINY_SLACK).any():
                 lone &= slack + U**2 @ lost[alphas.argmin()] < TINY_SLACK

@@ -9,8 +9,8 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from linreg_book.features import Mask
 from linreg_book.least_squares import solve_factored, triangular_factor
 from linreg_book.model import Array
 from linreg_book.robust import huber_scale, huber_weights
@@ -35,7 +35,7 @@ class HuberFit(NamedTuple):
     w: Array
     b: Array
     sigma: float
-    outliers: NDArray[np.bool_]
+    outliers: Mask
 
 
 def solve_huber(problem: Problem, epsilon: float) -> HuberFit:

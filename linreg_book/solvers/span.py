@@ -5,13 +5,14 @@ all simple in those coordinates, and none of them needs AᵀA or its inverse.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
+from linreg_book.features import Mask
 from linreg_book.least_squares import back_substitute
 from linreg_book.model import Array
 from linreg_book.solvers.blocks import Problem, row_blocks
 from linreg_book.solvers.least_squares import gram_summary, reduce_summary
 from linreg_book.solvers.rank import EPS, column_norms, condition
+from linreg_book.streaming import move_origin
 
 # A factor taken from the Gram matrix keeps about ten digits up to this κ.
 GRAM_CONDITION = 1e3
@@ -35,7 +36,7 @@ class Span:
         first = 1 - self.intercept
         columns = slice(first, n + 1)
         if summary is None or condition(summary.R[columns, columns]) > GRAM_CONDITION:
-            summary = problem.summary()
+            summary = move_origin(problem.summary(), problem.origin)
         self.summary = summary
         self.basis, origin, R, _ = reduce_summary(summary, n, self.intercept)
         used = np.append(0, 1 + self.basis.columns)[first:]
@@ -57,18 +58,22 @@ class Span:
         """The rows aR⁻¹ for the rows of X; for the problem's own X, that is Q."""
         Q = np.empty((len(X), self.rank), order="F")
         for rows in row_blocks(*X.shape):
-            Z = np.subtract(X[rows], self._origin, order="F")
-            np.matmul(self.inverse[1:].T, Z.T, out=Q[rows].T)
+            self.transform(np.subtract(X[rows], self._origin, order="F"), Q[rows])
+        return Q
+
+    def transform(self, Z: Array, Q: Array) -> Array:
+        """Fill Q with the `coordinates` of the rows Z = X − the problem's origin."""
+        np.matmul(self.inverse[1:].T, Z.T, out=Q.T)
         Q += self.inverse[0]
         return Q
 
-    def determined_weights(self) -> NDArray[np.bool_]:
+    def determined_weights(self) -> Mask:
         """Which weights are the same in every least-squares solution."""
         determined = np.zeros(len(self.mean), dtype=bool)
         determined[self.basis.columns] = ~self.basis.mix.any(axis=1)
         return determined
 
-    def determined_predictions(self, X: Array) -> NDArray[np.bool_]:
+    def determined_predictions(self, X: Array) -> Mask:
         """Which rows obey the relations that held among the problem's columns."""
         columns, dependent, mix = self.basis
         others = np.setdiff1d(np.arange(len(self.mean)), columns)

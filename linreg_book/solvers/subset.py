@@ -22,24 +22,24 @@ import time
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from linreg_book._rounding import factoring_error
-from linreg_book.features import Indices
+from linreg_book.features import Indices, Mask
 from linreg_book.least_squares import triangular_factor
 from linreg_book.model import Array
 from linreg_book.solvers.blocks import BLOCK_ENTRIES, Problem
 from linreg_book.solvers.centring import centred_factor
 from linreg_book.solvers.least_squares import safe_cholesky
-from linreg_book.solvers.rank import EPS, column_norms, condition
+from linreg_book.solvers.rank import EPS, column_norms
 from linreg_book.subset import check_size, forward_steps, gains, project_out
 
 # A dual basis with entries up to this size gives bounds good to about ten digits.
 DUAL_CONDITION = 1e6
 # So does the Gram matrix of [X y] up to this κ, since it loses κ² of the 16 digits.
 GRAM_CONDITION = 1e3
-# With more open places than this, `_falls_short` seldom repays its cost.
+# `_falls_short` seldom repays its cost with more open places, or on fewer numbers.
 FEW_PLACES = 6
+MANY_NUMBERS = 5_000
 # Residuals whose lengths differ by less than this share of ‖y‖ are a tie.
 TIE = 1e-14
 # A limit on memory: the search holds about 2k tables of n × min(m, n) numbers.
@@ -66,7 +66,7 @@ class Families(NamedTuple):
     noise: Array
     Z: Array
     D: Array
-    has_dual: NDArray[np.bool_]
+    has_dual: Mask
     floor: Array
 
 
@@ -96,25 +96,27 @@ def best_subset(problem: Problem, k: int, seconds: float) -> tuple[Indices, bool
             f"The search for {k} of {n} features on {m} rows is too large: "
             f"k·n·min(m, n) may be at most {MAX_SIZE:,}. Use a smaller k, or Lasso."
         )
-    Z, noise = _unit_table(problem)
-    useful = _distinct(Z[1:], noise)
+    quick = _factor_by_cholesky(problem)
+    mean, R = quick or centred_factor(problem.summary(), problem.intercept)
+    Z, noise = _unit_table(mean, R, m)
+    clear = quick and noise.max() < 1 / DUAL_CONDITION  # no column is near another
+    useful = np.arange(n) if clear else _distinct(Z[1:], noise)
     proven = True
     if len(useful) > k:
         found, proven = _search(Z[np.append(0, 1 + useful)], noise[useful], k, seconds)
         useful = useful[found]
-    spare = np.delete(np.arange(n), useful)  # for when fewer than k are of any use
-    return np.sort(np.append(useful, spare[: k - len(useful)])), proven
+    if len(useful) < k:  # the rest are of no use, so any will do
+        useful = np.append(useful, np.delete(np.arange(n), useful)[: k - len(useful)])
+    return np.sort(useful), proven
 
 
-def _unit_table(problem: Problem) -> tuple[Array, Array]:
+def _unit_table(mean: Array, R: Array, m: int) -> tuple[Array, Array]:
     """The target and the features as rows of length one, and the features' noise."""
-    quick = _factor_by_cholesky(problem)
-    mean, R = quick or centred_factor(problem.summary(), problem.intercept)
-    norms = column_norms(R)
+    n, norms = len(mean) - 1, column_norms(R)
     norms[norms == 0] = np.inf
-    stored = np.abs(mean) * math.sqrt(len(problem.X)) / norms
-    noise = EPS * (stored + factoring_error(*problem.X.shape))
-    return np.roll((R / norms).T, 1, axis=0), noise[:-1]
+    stored = np.abs(mean) * math.sqrt(m) / norms
+    noise = EPS * (stored + factoring_error(m, n))
+    return (R / norms).T[np.arange(-1, n)], noise[:-1]
 
 
 def _factor_by_cholesky(problem: Problem) -> tuple[Array, Array] | None:
@@ -124,8 +126,8 @@ def _factor_by_cholesky(problem: Problem) -> tuple[Array, Array] | None:
         return None
     with np.errstate(over="ignore", invalid="ignore"):
         mean, G = problem.moments()
-    R = safe_cholesky(G)
-    return None if R is None or condition(R) > GRAM_CONDITION else (mean, R)
+    R = safe_cholesky(G, GRAM_CONDITION)
+    return None if R is None else (mean, R)
 
 
 def _distinct(Z: Array, noise: Array) -> Indices:
@@ -148,23 +150,40 @@ def _search(Z: Array, noise: Array, k: int, seconds: float) -> tuple[Indices, bo
     left = Z.copy()
     best = Best(np.array(forward_steps(left, noise, k)), left[0] @ left[0])
     root = (np.full(k, -1), k, np.arange(len(noise)), noise, Z, 0 * Z, False, 0.0)
-    stack = [Families(*(np.array([field]) for field in root))] if k > 1 else []
+    everything = Families(*(np.array([field]) for field in root))
+    stack = [_take_needed(everything, best.to_beat)] if k > 1 else []
     while stack and best.to_beat > 0:
         if time.monotonic() > deadline:
             return best.features, False
         batch = stack.pop()
         best = _finish(batch, best)
-        stack += _branch(batch, best.to_beat)
+        if batch.room.max() > 1:
+            stack += _branch(batch, best.to_beat)
     return best.features, True
+
+
+def _take_needed(root: Families, to_beat: float) -> Families:
+    """Choose, without branching, the features that no better subset can lack."""
+    only, (_, p, coordinates) = np.zeros(1, np.intp), root.Z.shape
+    if p <= coordinates:
+        _factor(root, only)
+    rise = gains(root.D)
+    needed = np.flatnonzero(root.has_dual & (root.floor + rise[0] >= to_beat))
+    for j in needed[: root.room[0] - 1][::-1]:  # from the back, so that places hold
+        root = _decide(root, only, only + j, 1, rise)
+    return root
 
 
 def _finish(batch: Families, best: Best) -> Best:
     """Settle the families with one open place: a forward step is exact for them."""
-    last = np.flatnonzero(batch.room == 1)
+    (last,) = (batch.room == 1).nonzero()
     if len(last) == 0:
         return best
     Z = batch.Z[last]
     gain = gains(Z, batch.noise[last])
+    # Most families fall short by far more than the rounding of this difference.
+    if (np.vecdot(Z[:, :1], Z[:, :1]) * (1 - 1e-9) - gain).min() > best.rss:
+        return best
     each, j = np.arange(len(last)), gain.argmax(axis=1)
     e = Z[:, :1]  # measured, since RSS − gain would cancel in a near-perfect fit
     project_out(e, Z[each, 1 + j] * (gain[each, j, None] > 0))
@@ -182,7 +201,7 @@ def _factor(batch: Families, which: Indices) -> Indices:
     Returns the position of each one's most redundant feature.
     """
     p = batch.undecided.shape[1]
-    R = triangular_factor(np.roll(batch.Z[which], -1, axis=1).mT)
+    R = triangular_factor(batch.Z[which[:, None], np.arange(-p, 1)].mT)
     batch.floor[which] = R[:, p, p] ** 2
     new_part = np.abs(R.diagonal(axis1=1, axis2=2)[:, :p])
     margin = new_part - np.maximum(batch.noise[which], 1 / DUAL_CONDITION)
@@ -196,7 +215,7 @@ def _factor(batch: Families, which: Indices) -> Indices:
     return margin.argmin(axis=1)
 
 
-def _falls_short(Z: Array, room: Indices, to_beat: float) -> NDArray[np.bool_]:
+def _falls_short(Z: Array, room: Indices, to_beat: float) -> Mask:
     """Which families provably cannot gain enough from any `room` more features.
 
     With G = zzᵀ and g = ze, the features S gain less than T exactly when the block
@@ -223,35 +242,36 @@ def _falls_short(Z: Array, room: Indices, to_beat: float) -> NDArray[np.bool_]:
 def _branch(batch: Families, to_beat: float) -> list[Families]:
     """Split each family that could still win: with one feature, and without it."""
     (count, p), k = batch.undecided.shape, batch.chosen.shape[1]
-    each, room = np.arange(count), batch.room
-    j = np.zeros(count, dtype=np.intp)
-    live = room > 1
-    # With as many features as coordinates, the fit is perfect and bounds nothing.
-    fresh = live & ~batch.has_dual & (k - room + p < batch.Z.shape[2])
-    if fresh.any():
-        j[fresh] = _factor(batch, np.flatnonzero(fresh))
-    rise = gains(batch.D) if batch.has_dual.any() else np.zeros((count, p))
-    j = np.where(batch.has_dual, rise.argmax(axis=1), j)
+    each, room, coordinates = np.arange(count), batch.room, batch.Z.shape[2]
+    live, redundant = room > 1, np.zeros(count, dtype=np.intp)
+    duals = np.count_nonzero(batch.has_dual)
+    if duals < count:
+        # With as many features as coordinates, the fit is perfect and bounds nothing.
+        (fresh,) = np.nonzero(live & ~batch.has_dual & (k - room + p < coordinates))
+        if len(fresh):
+            redundant[fresh] = _factor(batch, fresh)
+            duals = np.count_nonzero(batch.has_dual)
+    rise = gains(batch.D) if duals else np.zeros((count, p))
+    j = np.where(batch.has_dual, rise.argmax(axis=1), redundant)
 
     # A feature is needed if dropping it alone loses. All such must find a place.
     needed = batch.floor[:, None] + rise >= to_beat
     live &= (needed.sum(axis=1) <= room) & (batch.floor < to_beat)
-    small = live & (room <= FEW_PLACES)
-    if small.any() and p <= 4 * batch.Z.shape[2]:  # no p × p table for wide data
+    (small,) = (live & (room <= FEW_PLACES)).nonzero()
+    repays = len(small) * batch.Z[0].size >= MANY_NUMBERS
+    if repays and p <= 4 * coordinates:  # no p × p table for wide data
         live[small] = ~_falls_short(batch.Z[small], room[small], to_beat)
     z = batch.Z[each, 1 + j]
     # A redundant feature is never taken. If there are not k independent ones,
     # forward selection has already reached the best fit.
-    take = live & (np.vecdot(z, z) > batch.noise[each, j] ** 2)
-    drop = live & ~needed[each, j] & (p > room)
+    takers = each[live & (np.vecdot(z, z) > batch.noise[each, j] ** 2)]
+    parents = np.concatenate([takers, each[live & ~needed[each, j] & (p > room)]])
 
-    parents = np.append(each[take], each[drop])
-    taken = int(take.sum())
     size = max(1, BLOCK_ENTRIES // 2 // batch.Z[0].size)
     children = []
     for start in reversed(range(0, len(parents), size)):  # takers end on top
-        some = parents[start : start + size]
-        children.append(_decide(batch, some, j[some], max(taken - start, 0), rise))
+        some, taken = parents[start : start + size], max(len(takers) - start, 0)
+        children.append(_decide(batch, some, j[some], taken, rise))
     return children
 
 
@@ -259,19 +279,12 @@ def _decide(
     batch: Families, parents: Indices, j: Indices, taken: int, rise: Array
 ) -> Families:
     """Children of `parents`: the first `taken` choose feature j, the rest drop it."""
-    p = batch.undecided.shape[1]
-    others = np.arange(p - 1)
-    others = others + (others >= j[:, None])
-    rows = np.zeros((len(parents), p), dtype=np.intp)
-    rows[:, 1:] = 1 + others
-    at = parents[:, None]
-    chosen, room, floor = (
-        batch.chosen[parents],
-        batch.room[parents],
-        batch.floor[parents],
-    )
+    rows = np.arange(batch.undecided.shape[1])
+    rows = rows + (rows > j[:, None])  # those of Z and D, but for feature j's
+    at, others = parents[:, None], rows[:, 1:] - 1
+    chosen, room = batch.chosen[parents], batch.room[parents]
+    floor, has_dual = batch.floor[parents], batch.has_dual[parents]
     Z, D, noise = batch.Z[at, rows], batch.D[at, rows], batch.noise[at, others]
-    has_dual = batch.has_dual[parents]
 
     source, position = parents[:taken], j[:taken]
     room[:taken] -= 1
@@ -280,9 +293,9 @@ def _decide(
     inherited = multiples[:, 1:] * batch.noise[source, position, None]
     noise[:taken] = np.hypot(noise[:taken], inherited)
 
-    source, position = parents[taken:], j[taken:]
-    floor[taken:] += rise[source, position]
-    if has_dual.any():
+    if np.count_nonzero(has_dual[taken:]):
+        source, position = parents[taken:], j[taken:]
+        floor[taken:] += rise[source, position]
         project_out(D[taken:], batch.D[source, 1 + position])
     undecided = batch.undecided[at, others]
     return Families(chosen, room, undecided, noise, Z, D, has_dual, floor)

@@ -7,7 +7,7 @@ errors have one variance, and Qᵀ·diag(variances)·Q if not.
 import numpy as np
 
 from linreg_book.model import Array
-from linreg_book.solvers.blocks import Problem, row_blocks
+from linreg_book.solvers.blocks import BLOCK_ENTRIES, Problem, row_blocks
 from linreg_book.solvers.least_squares import solve_summary
 from linreg_book.solvers.rank import EPS, column_norms
 from linreg_book.solvers.span import Span
@@ -58,14 +58,14 @@ class Uncertainty:
         centred -= centred.mean() * intercept
         self.total = length(centred)
         e, h, coordinates = np.empty(m), np.empty(m), np.zeros(span.rank)
-        for rows in row_blocks(m, n):
-            Q = span.coordinates(X[rows])
-            e[rows] = (
-                centred[rows] - np.subtract(X[rows], span.mean, order="F") @ self.w
-            )
+        slices = row_blocks(m, n, BLOCK_ENTRIES // 4)  # Z and Q share the cache
+        buffer = np.empty((slices[0].stop, span.rank), order="F")
+        for rows, (Z, _) in zip(slices, problem.blocks(slices), strict=True):
+            Q = span.transform(Z, buffer[: len(Z)])
+            e[rows] = centred[rows] - Z @ self.w
             h[rows] = np.einsum("ij,ij->i", Q, Q)
             coordinates += centred[rows] @ Q
-        e -= e.mean() * intercept  # what rounding the means left behind
+        e -= e.mean() * intercept  # Z is measured from a point near the mean
         rounding = EPS * (length(y) + 4 * np.abs(self.w) @ span.lengths)
         if self.df == 0 or length(e) <= rounding:
             e[:] = 0

@@ -8,9 +8,9 @@ residuals. Half the squared mismatch is the duality gap.
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import cho_solve
 
+from linreg_book.features import Mask
 from linreg_book.least_squares import triangular_factor
 from linreg_book.model import Array, penalty, soft_threshold
 from linreg_book.solvers.rank import EPS
@@ -64,7 +64,7 @@ class _Hessian:
         self.K = np.zeros((Z.shape[1], Z.shape[1]))
         self.rounding = EPS * np.vdot(Z, Z)
 
-    def solve(self, used: NDArray[np.bool_], l2: float, v: Array) -> Array:
+    def solve(self, used: Mask, l2: float, v: Array) -> Array:
         """Divide v by the matrix; by QR if l2 would drown in its rounding."""
         identity = np.eye(len(v))
         if not l2 > 1e3 * self.rounding:

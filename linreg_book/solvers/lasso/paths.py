@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linreg_book.features import Mask
 from linreg_book.model import Array
 from linreg_book.ridge import shrunk_weights
 from linreg_book.solvers.blocks import Problem
 from linreg_book.solvers.centring import centred_factor
 from linreg_book.solvers.lasso.gram import descend
 from linreg_book.solvers.lasso.qr import solve_by_qr
-from linreg_book.solvers.lasso.wide import Mask, descend_wide
+from linreg_book.solvers.lasso.wide import descend_wide
 from linreg_book.solvers.lasso.working_set import WorkingSet
 from linreg_book.solvers.ridge import solve_directly
 from linreg_book.solvers.spectrum import spectrum

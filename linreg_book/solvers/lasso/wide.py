@@ -6,15 +6,13 @@ far more weights than there are rows, the m residuals become the unknowns instea
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
+from linreg_book.features import Mask
 from linreg_book.model import Array
 from linreg_book.solvers.lasso.dual import descend_dual
 from linreg_book.solvers.lasso.gram import descend
 from linreg_book.solvers.lasso.working_set import WorkingSet
 from linreg_book.solvers.rank import EPS
-
-Mask = NDArray[np.bool_]
 
 # Up to this many λ, the last at least half the first, share one check against X.
 BATCH = 10

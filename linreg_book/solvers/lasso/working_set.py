@@ -6,7 +6,8 @@ import numpy as np
 
 from linreg_book.features import Indices
 from linreg_book.model import Array
-from linreg_book.solvers.blocks import Problem, product
+from linreg_book.solvers.blocks import Problem
+from linreg_book.solvers.products import product
 from linreg_book.solvers.threads import add_up
 
 

@@ -16,7 +16,7 @@ def inline_svg(figure: Figure, salt: str) -> str:
     svg = svg[svg.index("<svg") :]
     # matplotlib's style sheet selects `*`, and would apply to the whole page.
     svg = re.sub(r"<(metadata|style)\b.*?</\1>|<!--.*?-->", "", svg, flags=re.DOTALL)
-    svg = re.sub(r'<g id="[^"]*"', "<g", svg)
+    svg = _ungroup(re.sub(r'<g id="[^"]*"', "<g", svg))
     svg = re.sub(r" ?font-family: 'DejaVu Sans'[^;\"]*;?", "", svg)
     svg = svg.replace(": #000000", ": currentColor")
     svg = svg.replace(": #ffffff", ": var(--md-default-bg-color, #fff)")
@@ -25,6 +25,20 @@ def inline_svg(figure: Figure, salt: str) -> str:
     width, height = figure.get_size_inches() * 72
     size = f'viewBox="0 0 {width:g} {height:g}" style="--width: {width:g}"'
     return re.sub(r"<svg[^>]*>", f"<svg {size}>", svg, count=1).strip()
+
+
+def _ungroup(svg: str) -> str:
+    """Remove the groups that have no attributes, each of which costs a browser time."""
+    bare: list[bool] = []
+
+    def replace(tag: re.Match[str]) -> str:
+        if tag[0] == "</g>":
+            return "" if bare.pop() else tag[0]
+        if not tag[0].endswith("/>"):
+            bare.append(tag[0] == "<g>")
+        return "" if tag[0] in ("<g>", "<g/>") else tag[0]
+
+    return re.sub(r"</?g\b[^>]*>", replace, svg)
 
 
 def _shorten(attribute: re.Match[str]) -> str:

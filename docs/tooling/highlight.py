@@ -1,6 +1,7 @@
 """Highlight each Python block once: Pygments would take a sixth of a warm build."""
 
 import hashlib
+import re
 from typing import Any
 
 import pygments
@@ -8,6 +9,10 @@ import pymdownx
 from markdown import Markdown
 
 from tooling.source import CACHE, keep
+
+# Names, punctuation, operators and spaces keep the ink of plain text. Their tags would
+# be over a third of a chapter's elements, and slow its loading.
+PLAIN = re.compile(r'<span class="[npow]">([^<]*)</span>')
 
 
 def fence(
@@ -19,4 +24,4 @@ def fence(
     if not file.exists():
         fences: Any = md.preprocessors["fenced_code_block"]
         keep(file, fences.highlight(source, language, options, md, **more))
-    return file.read_text(encoding="utf-8")
+    return PLAIN.sub(r"\1", file.read_text(encoding="utf-8"))

@@ -20,6 +20,13 @@ from tooling.source import ROOT
 # Waiting ends as soon as a condition holds; a busy machine needs the room.
 expect.set_options(timeout=30_000)
 
+# Chromium's own toolbar is made of web pages, which it would load for every test.
+LEAN = [
+    "--disable-gpu",
+    "--disable-features=InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI,"
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess",
+]
+
 EMPTY_INDEX = {
     "config": {
         "lang": ["en"],
@@ -84,9 +91,7 @@ def browser():
     if chromium is None:
         pytest.skip("needs Chromium on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-gpu"]
-        )
+        yield playwright.chromium.launch(executable_path=chromium, args=LEAN)
 
 
 @pytest.fixture

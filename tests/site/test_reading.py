@@ -24,11 +24,15 @@ LAYOUT_FAULTS = """() => {
 
 
 def test_every_page_loads_cleanly_and_fits_a_phone(site, visit):
-    page, faults = visit("", **PHONE), {}
-    for address in site.pages():
-        page.goto(f"./{address}")
-        if found := page.evaluate(LAYOUT_FAULTS):
-            faults[address] = found
+    tabs, addresses, faults = [visit("", **PHONE) for _ in range(2)], site.pages(), {}
+    for start in range(0, len(addresses), len(tabs)):  # the tabs load side by side
+        loading = list(zip(tabs, addresses[start:], strict=False))
+        for tab, address in loading:
+            tab.goto(f"./{address}", wait_until="commit")
+        for tab, address in loading:
+            tab.wait_for_load_state()
+            if found := tab.evaluate(LAYOUT_FAULTS):
+                faults[address] = found
     assert faults == {}
 
 

@@ -4,11 +4,12 @@ BLAS divides a tall, narrow product badly, and NumPy's other operations use one
 core. Giving each thread whole jobs, with a single-threaded BLAS, keeps all busy.
 """
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from threading import Lock
 from typing import TypeVar
 
@@ -32,8 +33,14 @@ def _blas() -> ThreadpoolController:
 
 def thread_count() -> int:
     """As many threads as BLAS may use, so that a user's limit holds here too."""
-    counts = (library["num_threads"] for library in _blas().info())
+    counts = (library.num_threads for library in _blas().lib_controllers)
     return _borrowed.get() or min(counts, default=1)
+
+
+@lru_cache(maxsize=1)
+def _helpers(count: int, process: int) -> ThreadPoolExecutor:
+    """Threads that sleep between calls. A forked `process` lacks its parent's."""
+    return ThreadPoolExecutor(count, "linreg_book")
 
 
 @contextmanager
@@ -60,23 +67,24 @@ def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Resul
     if len(jobs) < 2 or thread_count() < 2:
         return [work(job) for job in jobs]
     with quiet_blas():
-        helpers = ThreadPoolExecutor(thread_count() - 1)
+        helpers = _helpers(thread_count() - 1, os.getpid())
         context = copy_context()  # carries np.errstate into the threads
         context.run(_borrowed.set, 1)  # which start no threads of their own
 
         def run(job: Job) -> Result:
             return context.copy().run(work, job)
 
+        futures = [helpers.submit(run, job) for job in jobs[:-1]]
         try:
-            futures = [helpers.submit(run, job) for job in jobs[:-1]]
             # Rather than wait, the caller takes the jobs left, from the last one back.
             own = [run(jobs[-1])]
             while futures and futures[-1].cancel():
                 futures.pop()
                 own.append(run(jobs[len(futures)]))
             return [future.result() for future in futures] + own[::-1]
-        finally:
-            helpers.shutdown(cancel_futures=True)
+        except BaseException:
+            wait([future for future in futures if not future.cancel()])
+            raise
 
 
 def add_up(terms: Callable[[Job], Iterable[Array]], jobs: Sequence[Job]) -> Array:

@@ -1,6 +1,10 @@
 """Passes over tables large enough to be read in place, in blocks and in threads."""
 
+import os
+import subprocess
+import sys
 import threading
+import time
 import tracemalloc
 
 import numpy as np
@@ -144,8 +148,32 @@ def test_jobs_run_side_by_side_and_come_back_in_order():
 
 
 @pytest.mark.parametrize("failing", [0, 3, 8])
-def test_a_failing_job_is_reported_and_leaves_no_thread(failing):
-    before = threading.active_count()
-    with pytest.raises(ZeroDivisionError):
-        in_threads(lambda job: 1 / (job - failing), range(9))
-    assert threading.active_count() == before
+def test_a_failing_job_is_reported_once_no_other_is_running(failing):
+    running = set()
+
+    def work(job):
+        if job == failing:
+            raise LookupError
+        running.add(job)
+        time.sleep(0.01)
+        running.remove(job)
+
+    with pytest.raises(LookupError):
+        in_threads(work, range(9))
+    assert not running
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_process_gets_threads_of_its_own():
+    code = """
+import os, threading, threadpoolctl
+from linreg_book.solvers.threads import in_threads
+threadpoolctl.threadpool_limits(2)
+def meet():
+    both = threading.Barrier(2, timeout=30)
+    print(sorted(in_threads(lambda _: both.wait(), range(2))), flush=True)
+meet()
+os.wait() if os.fork() else meet()
+"""
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert printed == "[0, 1]\n" * 2

@@ -18,7 +18,7 @@ from linreg_book.solvers.centring import centred_factor
 from linreg_book.solvers.lasso.gram import descend
 from linreg_book.solvers.lasso.qr import solve_by_qr
 from linreg_book.solvers.lasso.wide import descend_wide
-from linreg_book.solvers.lasso.working_set import WorkingSet
+from linreg_book.solvers.lasso.working_set import working_set
 from linreg_book.solvers.ridge import solve_directly
 from linreg_book.solvers.spectrum import spectrum
 
@@ -75,7 +75,7 @@ class Paths:
             if moments is None and suits_gram(self.problem, fits):
                 moments = self._moments()
             if moments is None:
-                self.held = WorkingSet(self.problem)
+                self.held = working_set(self.problem)
                 self.mean, self.c = self.held.mean, self.held.c
             else:
                 self.mean, self.C = moments

@@ -47,13 +47,13 @@ def descend_wide(
             score[held.columns] = np.inf
             size = max(size, len(held.columns) + min(entering, len(held.columns)))
         held.select(score, size)
-        columns, Z = held.columns, held.Z
+        columns = held.columns
         accuracy = tol if needed[i : i + count].any() else max(tol, 1e-3)
         V, found = descend(
             held.G, held.Zy, y @ y, w[columns], batch, r, accuracy, m < n
         )
-        E = y - V @ Z
-        scores = np.abs(held.covariances(E))
+        E, g = held.check(V)
+        scores = np.abs(g)
         outside = scores > r * batch[:, None] * (1 + 1e-13)
         outside[:, columns] = False
         failed = outside.any(axis=1) & needed[i : i + count] & ~np.isnan(found)

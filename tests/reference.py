@@ -14,9 +14,11 @@ NIST_DEGREES |= {"Longley": 1} | {f"Wampler{k}": 5 for k in range(1, 6)}
 
 
 def reference_file(name):
-    """The path of a reference file. Skips the test if no folder is named."""
+    """The path of a reference file. Skips the test if no folder of them is named."""
     folder = os.environ.get("LINREG_BOOK_DATA")
-    if not folder:
+    # The lab's readers set the variable too, for a folder with California alone.
+    held = {file.stem for file in Path(folder).glob("[!.]*")} if folder else set()
+    if not folder or held == {"cal_housing"} != {Path(name).stem}:
         pytest.skip(f"needs {name}: set LINREG_BOOK_DATA to the reference data folder")
     return Path(folder) / name
 

@@ -151,7 +151,7 @@ def _search(Z: Array, noise: Array, k: int, seconds: float) -> tuple[Indices, bo
     best = Best(np.array(forward_steps(left, noise, k)), left[0] @ left[0])
     root = (np.full(k, -1), k, np.arange(len(noise)), noise, Z, 0 * Z, False, 0.0)
     everything = Families(*(np.array([field]) for field in root))
-    stack = [_take_needed(everything, best.to_beat)] if k > 1 else []
+    stack = [_take_needed(everything, best.to_beat, deadline)] if k > 1 else []
     while stack and best.to_beat > 0:
         if time.monotonic() > deadline:
             return best.features, False
@@ -162,7 +162,7 @@ def _search(Z: Array, noise: Array, k: int, seconds: float) -> tuple[Indices, bo
     return best.features, True
 
 
-def _take_needed(root: Families, to_beat: float) -> Families:
+def _take_needed(root: Families, to_beat: float, deadline: float) -> Families:
     """Choose, without branching, the features that no better subset can lack."""
     only, (_, p, coordinates) = np.zeros(1, np.intp), root.Z.shape
     if p <= coordinates:
@@ -170,6 +170,8 @@ def _take_needed(root: Families, to_beat: float) -> Families:
     rise = gains(root.D)
     needed = np.flatnonzero(root.has_dual & (root.floor + rise[0] >= to_beat))
     for j in needed[: root.room[0] - 1][::-1]:  # from the back, so that places hold
+        if time.monotonic() > deadline:
+            break
         root = _decide(root, only, only + j, 1, rise)
     return root
 

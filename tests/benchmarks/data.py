@@ -1,4 +1,4 @@
-"""Seeded inputs. Columns have mean 0 and variance 1, as the peers' descents need."""
+"""Seeded inputs, of mean 0 and variance 1 as the peers' descents need, or offset."""
 
 from functools import lru_cache
 from typing import Any
@@ -8,7 +8,7 @@ import numpy as np
 # An array of any type and order, a frame or a series.
 Table = Any
 
-FORMS = ("plain", "fortran", "float32", "frame", "correlated", "tenfold")
+FORMS = ("plain", "fortran", "float32", "frame", "correlated", "offset", "tenfold")
 
 
 def draw(m: int, n: int, rho: float = 0.5, seed: int = 2027) -> tuple[Table, Table]:
@@ -28,6 +28,8 @@ def make_data(m: int, n: int, form: str) -> tuple[Table, Table]:
     """X and y in one of the `FORMS`."""
     rho = 0.99 if form == "correlated" else 0.5
     X, y = draw(10 * m if form == "tenfold" else m, n, rho)
+    if form == "offset":
+        return X + 5, y
     if form == "fortran":
         return np.asfortranarray(X), y
     if form == "float32":

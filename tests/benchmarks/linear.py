@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn import linear_model as sk
 from sklearn.base import clone
+from sklearn.utils.validation import check_array, validate_data
 from threadpoolctl import threadpool_limits
 
 import linreg_book as lb
@@ -29,6 +30,18 @@ def fitting(
         return model.fit(X, y)
 
     return Contender(name or type(model).__name__, run, tol)
+
+
+def bare(X: Table, y: Table) -> Contender:
+    """What a fit needs before it can solve: validation, and the smaller Gram matrix."""
+    model = sk.Ridge()
+
+    def run(_: None) -> Any:
+        validate_data(model, X, ensure_all_finite=False)
+        check_array(y, ensure_2d=False, ensure_all_finite=False)
+        return (X.T @ X, y @ X) if len(X) > X.shape[1] else X @ X.T
+
+    return Contender("bare", run)
 
 
 def _direct(ours: Any, peer: Any, alpha: float, X: Table, y: Table) -> Race:

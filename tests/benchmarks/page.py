@@ -143,13 +143,17 @@ class Page:
             lines = (f"<br><small>{note}</small>" for note in notes)
             return duration(side.seconds) + mark + "".join(lines)
 
+        def bare(row: Result) -> str:
+            note = f"{self.words['bare']} {duration(row.bare_seconds or 0)}"
+            return f"<br><small>{note}</small>" if row.bare_seconds else ""
+
         return self._table(
             "speed",
             (
                 [
                     self._label(name),
                     self._verdict(row),
-                    timed(row.ours, named=False),
+                    timed(row.ours, named=False) + bare(row),
                     timed(row.peer, named=True),
                 ]
                 for name, row in self._group(group).items()

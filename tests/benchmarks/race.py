@@ -54,10 +54,16 @@ class Row:
     form: str = "plain"
     limit: float | None = None
     memory: bool = False
+    bare: Callable[[Table, Table], Contender] | None = None
 
     def __call__(self) -> Result:
         X, y = make_data(*self.shape, self.form)
         result = compete(self.build(X, y), self.memory)
+        if self.bare:
+            side = Side("bare", math.inf)
+            for _ in range(TURNS):
+                _turn(self.bare(X, y), side)
+            result.bare_seconds = side.seconds
         result.shape, result.data_megabytes = list(X.shape), np.asarray(X).nbytes / 1e6
         result.target, result.limit = self.target, self.limit
         return result

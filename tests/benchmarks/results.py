@@ -51,7 +51,7 @@ class Result:
     """One row. `target` is the least speed-up wanted, and `limit` the most seconds.
 
     `others` holds the seconds of the beaten peers: None for one that was cut off,
-    or that never became accurate enough.
+    or that never became accurate enough. `bare_seconds` is the work before any solving.
     """
 
     ours: Side
@@ -61,6 +61,7 @@ class Result:
     data_megabytes: float | None = None
     target: float | None = None
     limit: float | None = None
+    bare_seconds: float | None = None
     date: str = ""
 
     @property

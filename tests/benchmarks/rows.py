@@ -39,8 +39,8 @@ ROWS: dict[str, Callable[[], Result]] = {
     "direct/Ridge/tall": Row(linear.ridge, LARGE, memory=True),
     "direct/RidgeCV/tall": Row(linear.ridge_cv, (20_000, 100), 10, memory=True),
     "direct/LinearRegression/wide": Row(linear.least_squares, WIDE, memory=True),
-    "direct/Ridge/wide": Row(linear.ridge, WIDE, memory=True),
-    "direct/RidgeCV/wide": Row(linear.ridge_cv, WIDE, 10),
+    "direct/Ridge/wide": Row(linear.ridge, WIDE, memory=True, bare=linear.bare),
+    "direct/RidgeCV/wide": Row(linear.ridge_cv, WIDE, 10, bare=linear.bare),
     "direct/RidgeCV/three": Row(partial(linear.ridge_cv, count=3), MEDIUM),
     "descent/SGDRegressor/epochs": Row(linear.sgd_epochs, LONG, memory=True),
     "descent/SAGRegressor/sag": Row(linear.sag, LONG, 4),
@@ -86,7 +86,8 @@ ROWS |= {
 }
 
 for name, race in ESTIMATORS.items():
-    ROWS[f"medium/{name}"] = Row(race, MEDIUM)
+    brief = name in ("Ridge", "Lasso", "ElasticNet", "BestSubset")
+    ROWS[f"medium/{name}"] = Row(race, MEDIUM, bare=linear.bare if brief else None)
 for name, race in (ESTIMATORS | {"ols_summary": beyond.summary}).items():
     ROWS[f"small/{name}"] = Row(race, SMALL, None, limit=INSTANT_SECONDS)
 for kind, shape in {
@@ -100,6 +101,8 @@ for kind, shape in {
 for name, form in product(
     ("LinearRegression", "Ridge", "Lasso", "SGDRegressor"), FORMS
 ):
+    if (name, form) == ("SGDRegressor", "offset"):  # the peer needs centred columns
+        continue
     memory = form in ("plain", "tenfold")
     ROWS[f"untuned/{name}/{form}"] = Row(
         ESTIMATORS[name], UNTUNED, form=form, memory=memory

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Literal
 
@@ -61,6 +61,7 @@ class Problem:
     Y: Array
     weights: Array | None = None
     intercept: bool = True
+    _gram: Array | None = field(default=None, init=False, repr=False)
 
     @property
     def plain(self) -> bool:
@@ -136,16 +137,18 @@ class Problem:
         shares = self.shares(split=2 if len(self.origin) > 128 else 1)  # for the cache
         return add_up(lambda share: map(term, self.blocks(share)), shares)
 
-    @cached_property
+    @property
     def gram(self) -> Array:
         """BᵀB, where B is all the `blocks` stacked. Read-only; it may overflow."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            G = self.total(Block.products)
-        k = 1 + self.Y.shape[1]
-        order = np.array([0, *range(k, len(G)), *range(1, k)])
-        G = G.take(order, axis=0).take(order, axis=1)
-        G.flags.writeable = False
-        return G
+        # Python 3.11's `cached_property` would let one problem at a time do this.
+        if self._gram is None:
+            with np.errstate(over="ignore", invalid="ignore"):
+                G = self.total(Block.products)
+            k = 1 + self.Y.shape[1]
+            order = np.array([0, *range(k, len(G)), *range(1, k)])
+            self._gram = G.take(order, axis=0).take(order, axis=1)
+            self._gram.flags.writeable = False
+        return self._gram
 
     def moments(self) -> tuple[Array, Array]:
         """The weighted mean of [X Y], and the Gram matrix of [X Y] − mean.
@@ -174,10 +177,10 @@ class Problem:
     def on_columns(self, columns: Indices) -> "Problem":
         """The same targets on these columns of X, without a second Gram pass."""
         part = replace(self, X=self.X[:, columns])
-        if "gram" in vars(self):
+        if self._gram is not None:
             kept = np.append(columns, range(self.X.shape[1], len(self.origin)))
             part.origin, kept = self.origin[kept], np.append(0, 1 + kept)
-            part.gram = self.gram[kept[:, None], kept]
+            part._gram = self._gram[kept[:, None], kept]
         return part
 
     def without_features(self) -> "Problem":

@@ -98,7 +98,7 @@ def gram_summary(problem: Problem, alpha: float = 0.0) -> Summary | None:
     if R is None or not np.isfinite(G).all():
         return None
     targets = _substitute(R, G[: n + 1, n + 1 :], transposed=True)
-    R = np.hstack([R, targets])
+    R = np.concatenate([R, targets], axis=1)
     if not problem.intercept:
         R[0, 0] = 0
     return Summary(m, problem.origin, R)
@@ -122,7 +122,7 @@ def safe_cholesky(G: Array, limit: float = GRAM_CONDITION) -> Array | None:
         R = np.linalg.cholesky(G, upper=True)
     except np.linalg.LinAlgError:
         return None
-    return R if condition(R) <= limit else None
+    return R if condition(R, np.sqrt(G.diagonal())) <= limit else None
 
 
 def _solve_by_rows(problem: Problem, alpha: float) -> Fit | None:
@@ -167,10 +167,11 @@ def reduce_summary(summary: Summary, n: int, intercept: bool) -> Factor:
         R[0, 0] = 1
         summary = summary._replace(R=R)
     rows, origin, R = summary
+    norms = column_norms(R[:, : n + 1])
     # Storing a value rounds it in proportion to its size; factoring adds its share.
     stored = np.abs(origin[:n] * R[0, 0])
-    factored = factoring_error(rows, n) * column_norms(R[:, 1 : n + 1])
-    kappa = condition(R[: n + 1, : n + 1])  # centred columns are no worse than this
+    factored = factoring_error(rows, n) * norms[1:]
+    kappa = condition(R[: n + 1, : n + 1], norms)  # centring only improves on it
     basis = find_basis(R[1 : n + 1, 1 : n + 1], EPS * (stored + factored), kappa)
     if (p := len(basis.columns)) < n:
         R = triangular_factor(R[:, np.r_[0, 1 + basis.columns, n + 1 : R.shape[1]]])
@@ -192,7 +193,7 @@ def solve_summary(
     small system by its SVD in place of substitution.
     """
     basis, origin, R, kappa = reduce_summary(summary, n, intercept)
-    used = np.append(0, 1 + basis.columns)
+    used = np.concatenate([[0], 1 + basis.columns])
     R, targets = R[: len(used), : len(used)], R[: len(used), len(used) :]
 
     def from_origin(solution: Array) -> Array:

@@ -36,11 +36,11 @@ def column_norms(R: Array) -> Array:
     return peak * np.linalg.norm(R / peak, axis=0)
 
 
-def condition(R: Array) -> float:
+def condition(R: Array, norms: Array | None = None) -> float:
     """An estimate of κ for the triangular R, once its columns have length one."""
     if len(R) < R.shape[1] or not R.diagonal().all():
         return np.inf
-    reciprocal, _ = lapack.dtrcon(R / column_norms(R))
+    reciprocal, _ = lapack.dtrcon(R / (column_norms(R) if norms is None else norms))
     return 1 / reciprocal if reciprocal > 0 else np.inf
 
 

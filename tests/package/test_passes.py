@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 import linreg_book as lb
 from linreg_book.inference import ols_summary
 from linreg_book.solvers.blocks import Problem, looks_centred
+from linreg_book.solvers.products import Block
 from linreg_book.solvers.threads import in_threads
 from tests.package.lasso_cases import violation
 
@@ -145,6 +146,14 @@ def test_jobs_run_side_by_side_and_come_back_in_order():
         return job**2
 
     assert in_threads(work, range(9)) == [job**2 for job in range(9)]
+
+
+def test_two_problems_form_their_gram_matrices_at_once(monkeypatch):
+    both, products = threading.Barrier(2, timeout=30), Block.products
+    monkeypatch.setattr(Block, "products", lambda B: (both.wait(), products(B))[1])
+    X, y = table(10, 2)
+    grams = in_threads(lambda _: Problem(X, y[:, None]).gram, range(2))
+    assert_allclose(*grams)
 
 
 @pytest.mark.parametrize("failing", [0, 3, 8])

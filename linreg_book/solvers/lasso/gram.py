@@ -56,15 +56,22 @@ def descend(
     """
     n = len(c)
     W, gaps = np.zeros((len(lams), n)), np.full(len(lams), np.nan)
-    squares = np.append(G.diagonal(), var)
-    constant = (squares == 0) & np.append(c == 0, not c.any())
-    if np.all(constant | ((squares > 1e-280) & (squares < 1e280))):
+    if _in_range(G.diagonal(), c, var):
         seconds = len(lams) * (3e-4 + 3e-6 * n**2) + 5e-8 * n**3
         loop = fastest(_descend, seconds, *_HELPERS)
         G, c, w, lams = (np.ascontiguousarray(a) for a in (G, c, w.copy(), lams))
         with np.errstate(all="ignore"):
             loop(G, c, float(var), w, lams, float(r), float(tol), wide, W, gaps)
     return W, gaps
+
+
+def _in_range(variances: Array, c: Array, var: float) -> bool:
+    """Whether no variance has overflowed or underflowed; a constant's is truly zero."""
+    if 1e-280 < var < 1e280 and variances.min() > 1e-280 and variances.max() < 1e280:
+        return True
+    squares = np.append(variances, var)
+    constant = (squares == 0) & np.append(c == 0, not c.any())
+    return bool(np.all(constant | ((squares > 1e-280) & (squares < 1e280))))
 
 
 def credible(h: Array, w: Array, l1: Array, noise: Array) -> Array:

@@ -165,8 +165,10 @@ class Paths:
 
 def _stages(top: float, lams: Array, ratio: float) -> tuple[Array, Mask]:
     """`lams` with values added where they fall by more than `ratio`; which are old."""
-    above = np.append(top, np.minimum(lams[:-1], top))
     stages, needed = lams, np.ones(len(lams), bool)
+    if lams[-1] >= ratio * top:
+        return stages, needed
+    above = np.append(top, np.minimum(lams[:-1], top))
     for i in np.flatnonzero(lams < ratio * above)[::-1]:
         high, low = np.log(above[i]), np.log(lams[i])
         count = min(int((low - high) / np.log(ratio)), 40)

@@ -6,7 +6,7 @@ core. Giving each thread whole jobs, with a single-threaded BLAS, keeps all busy
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache, lru_cache, reduce
@@ -64,26 +64,32 @@ def quiet_blas() -> Iterator[None]:
 
 def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """`[work(job) for job in jobs]`, side by side."""
-    if len(jobs) < 2 or thread_count() < 2:
+    # Read once: a fit in another thread can change the count at any moment.
+    if len(jobs) < 2 or (count := thread_count()) < 2:
         return [work(job) for job in jobs]
     with quiet_blas():
-        helpers = _helpers(thread_count() - 1, os.getpid())
+        helpers = _helpers(count - 1, os.getpid())
         context = copy_context()  # carries np.errstate into the threads
         context.run(_borrowed.set, 1)  # which start no threads of their own
 
         def run(job: Job) -> Result:
             return context.copy().run(work, job)
 
-        futures = [helpers.submit(run, job) for job in jobs[:-1]]
+        futures: list[Future[Result]] = []
         try:
+            futures.extend(helpers.submit(run, job) for job in jobs[:-1])
             # Rather than wait, the caller takes the jobs left, from the last one back.
             own = [run(jobs[-1])]
             while futures and futures[-1].cancel():
                 futures.pop()
                 own.append(run(jobs[len(futures)]))
             return [future.result() for future in futures] + own[::-1]
-        except BaseException:
-            wait([future for future in futures if not future.cancel()])
+        except BaseException as error:
+            running = [future for future in futures if not future.cancel()]
+            if isinstance(error, Exception):
+                wait(running)
+            else:  # Ctrl-C can leave the pool's locks held, so trust it no more
+                _helpers.cache_clear()
             raise
 
 

@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 
 import linreg_book as lb
 from linreg_book.inference import ols_summary
+from linreg_book.solvers import threads
 from linreg_book.solvers.blocks import Problem, looks_centred
 from linreg_book.solvers.products import Block
 from linreg_book.solvers.threads import in_threads
@@ -154,6 +155,12 @@ def test_two_problems_form_their_gram_matrices_at_once(monkeypatch):
     X, y = table(10, 2)
     grams = in_threads(lambda _: Problem(X, y[:, None]).gram, range(2))
     assert_allclose(*grams)
+
+
+def test_another_fit_may_take_the_threads_at_any_moment(monkeypatch):
+    counts = iter([2])
+    monkeypatch.setattr(threads, "thread_count", lambda: next(counts, 1))
+    assert in_threads(abs, [-1, -2]) == [1, 2]
 
 
 @pytest.mark.parametrize("failing", [0, 3, 8])

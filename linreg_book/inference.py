@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
-from sklearn.utils import assert_all_finite, check_array
+from sklearn.utils import check_array
 
-from linreg_book._checks import refuse_hidden_values
+from linreg_book._checks import refuse_hidden_values, refuse_unbounded_values
 from linreg_book._tables import TextTable
 from linreg_book.diagnostics import cooks_distance, standardized_residuals
 from linreg_book.model import Array, as_data, as_matrix
@@ -66,7 +66,7 @@ def _numbers(values: Any, name: str) -> Array:
     array = check_array(
         values, dtype=float, ensure_2d=False, ensure_all_finite=False, input_name=name
     )
-    assert_all_finite(array, input_name=name)
+    refuse_unbounded_values(array, name)
     return array
 
 

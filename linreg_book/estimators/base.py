@@ -17,7 +17,7 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from linreg_book._checks import refuse_hidden_values
+from linreg_book._checks import refuse_hidden_values, refuse_unbounded_values
 from linreg_book.model import Array
 from linreg_book.solvers.blocks import Problem
 
@@ -88,13 +88,13 @@ class Regressor(RegressorMixin, BaseEstimator):
     ) -> tuple[Array, Array]:
         """`_tables`, with their values checked too."""
         X, y = self._tables(X, y, reset)
-        _check_finite(X, y)
+        _check_values(X, y)
         return X, y
 
 
-def _check_finite(X: Array, y: Array) -> None:
-    assert_all_finite(X, input_name="X")
-    assert_all_finite(y, input_name="y")
+def _check_values(X: Array, y: Array) -> None:
+    refuse_unbounded_values(X, "X")
+    refuse_unbounded_values(y, "y")
 
 
 class LinearModel(Regressor):
@@ -134,7 +134,7 @@ class LinearModel(Regressor):
         whole = isinstance(X, np.ndarray) and problem.X is X
         screened = whole and n <= min(gram_width, m - 2)
         if not (screened and np.isfinite(problem.gram.diagonal()).all()):
-            _check_finite(X, y)
+            _check_values(X, y)
         return problem, y
 
     def _store(self, w: Array, b: Array, y: Array) -> None:

@@ -169,10 +169,10 @@ def reduce_summary(summary: Summary, n: int, intercept: bool) -> Factor:
     rows, origin, R = summary
     norms = column_norms(R[:, : n + 1])
     # Storing a value rounds it in proportion to its size; factoring adds its share.
-    stored = np.abs(origin[:n] * R[0, 0])
-    factored = factoring_error(rows, n) * norms[1:]
+    stored = EPS * np.abs(origin[:n] * R[0, 0])
+    factored = EPS * factoring_error(rows, n) * norms[1:]
     kappa = condition(R[: n + 1, : n + 1], norms)  # centring only improves on it
-    basis = find_basis(R[1 : n + 1, 1 : n + 1], EPS * (stored + factored), kappa)
+    basis = find_basis(R[1 : n + 1, 1 : n + 1], stored + factored, kappa)
     if (p := len(basis.columns)) < n:
         R = triangular_factor(R[:, np.r_[0, 1 + basis.columns, n + 1 : R.shape[1]]])
         kappa = condition(R[: p + 1, : p + 1])

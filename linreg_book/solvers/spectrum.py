@@ -67,9 +67,8 @@ def from_rows(problem: Problem, mean: Array, table: Array) -> tuple[Array, Spect
     m, n = problem.X.shape
     Z, Y = table[:, :n], table[:, n:]
     # Storing a value rounds it in proportion to its size; factoring adds its share.
-    rounding = np.abs(mean[:n]) * np.sqrt(problem.total_weight)
-    rounding += factoring_error(m, n) * column_norms(Z)
-    rounding *= EPS
+    rounding = EPS * np.abs(mean[:n]) * np.sqrt(problem.total_weight)
+    rounding += EPS * factoring_error(m, n) * column_norms(Z)
     if not is_wide(problem):  # a small factor, for which a plain SVD mostly does
         U, s, Vt = np.linalg.svd(Z, full_matrices=False)
         if s[-1] > max(s[0] / PLAIN_CONDITION, rounding.sum()):

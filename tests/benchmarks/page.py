@@ -66,6 +66,11 @@ def _error(side: Side) -> str:
     )
 
 
+def _breakable(name: str) -> str:
+    """A long name, with the places where a phone may break it."""
+    return re.sub(r"(?<=[a-z])(?=Reg|Matching|Pursuit)|(?<=\.)", "<wbr>", name)
+
+
 def _megabytes(size: float | None) -> str:
     return "–" if size is None else _digits(size)
 
@@ -118,9 +123,7 @@ class Page:
         if shape := self.report.rows[name].shape:
             notes.append(f"{shape[0]:,}{NO_BREAK}×{NO_BREAK}{shape[1]:,}")
         notes += [self.words[key] for key in details if key in self.words]
-        title = self.words.get(
-            work, re.sub(r"(?<=[a-z])(?=Reg)|(?<=\.)", "<wbr>", work)
-        )
+        title = self.words.get(work, _breakable(work))
         note = "<br>".join(notes)
         return f"{title}<br><small>{note}</small>" if note else title
 
@@ -136,7 +139,7 @@ class Page:
         def timed(side: Side | None, named: bool) -> str:
             if side is None:
                 return "–"
-            notes = [side.name] if named else []
+            notes = [_breakable(side.name)] if named else []
             if side.error is not None:
                 notes.append(f"{self.words['error']} {_error(side)}")
             mark = "†" if side.scale > 1 else ""

@@ -81,6 +81,8 @@ def test_inputs_are_left_unchanged(model):
         (X, spoiled(y, np.nan), "y contains NaN"),
         (spoiled(X, np.inf), y, "X contains infinity"),
         (X, spoiled(y, -np.inf), "y contains infinity"),
+        (X * 1e306, y, "X has values above"),
+        (X, y * 1e306, "y has values above"),
         (X[:0], y[:0], "0 sample"),
         ([], [], "0 sample"),
         (X.astype(int).astype("datetime64[D]"), y, "X holds dates"),

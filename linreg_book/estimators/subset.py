@@ -72,9 +72,10 @@ class BestSubset(LinearModel):
             )
         self.support_ = np.zeros(n, bool)
         self.support_[columns] = True
-        # With k = 0, a column of zeros leaves the solver only the intercept to fit.
-        nothing = replace(problem, X=np.zeros((m, 1)))
-        fit = solve(problem.on_columns(columns) if self.k else nothing)
+        if self.k:
+            fit = solve(problem.on_columns(columns))
+        else:  # a column of zeros leaves the solver only the intercept to fit
+            fit = solve(replace(problem, X=np.zeros((m, 1))))
         w = np.zeros((n, 1))
         w[columns] = fit.w
         self._store(w, fit.b, y)

@@ -25,6 +25,7 @@ from linreg_book.solvers.rank import (
     column_norms,
     condition,
     find_basis,
+    independent,
     shortest,
 )
 from linreg_book.solvers.rows import Rows
@@ -169,10 +170,12 @@ def reduce_summary(summary: Summary, n: int, intercept: bool) -> Factor:
     rows, origin, R = summary
     norms = column_norms(R[:, : n + 1])
     # Storing a value rounds it in proportion to its size; factoring adds its share.
-    stored = EPS * np.abs(origin[:n] * R[0, 0])
-    factored = EPS * factoring_error(rows, n) * norms[1:]
-    kappa = condition(R[: n + 1, : n + 1], norms)  # centring only improves on it
-    basis = find_basis(R[1 : n + 1, 1 : n + 1], stored + factored, kappa)
+    rounding = EPS * np.abs(origin[:n] * R[0, 0])
+    rounding += EPS * factoring_error(rows, n) * norms[1:]
+    kappa = condition(R[: n + 1, : n + 1], norms)
+    if kappa < np.inf and kappa * (rounding / norms[1:]).sum() < 0.1:
+        return Factor(independent(np.arange(n)), origin, R, kappa)
+    basis = find_basis(R[1 : n + 1, 1 : n + 1], rounding)
     if (p := len(basis.columns)) < n:
         R = triangular_factor(R[:, np.r_[0, 1 + basis.columns, n + 1 : R.shape[1]]])
         kappa = condition(R[: p + 1, : p + 1])

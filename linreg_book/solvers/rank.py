@@ -27,6 +27,11 @@ class Basis(NamedTuple):
     mix: Array
 
 
+def independent(columns: NDArray[np.intp]) -> Basis:
+    """The basis of these columns, when no other depends on them."""
+    return Basis(columns, columns[:0], np.empty((len(columns), 0)))
+
+
 def column_norms(R: Array) -> Array:
     """The length of each column, safe from overflow and underflow."""
     squares = np.einsum("ij,ij->j", R, R)
@@ -44,30 +49,24 @@ def condition(R: Array, norms: Array | None = None) -> float:
     return 1 / reciprocal if reciprocal > 0 else np.inf
 
 
-def find_basis(R: Array, rounding: Array, kappa: float) -> Basis:
+def find_basis(R: Array, rounding: Array) -> Basis:
     """Decide the rank on columns scaled to length one.
 
     `rounding` is the length of the rounding error that each column may hold. A
     direction counts only if the data vary more than that along it, so a copy of a
     column is recognised even after a change of units and offset has rounded it.
-    `kappa` is R's `condition` or more, and spares the SVD where it is small.
     """
     norms = column_norms(R)
     varying = np.flatnonzero(norms > rounding)
-    independent = Basis(varying, varying[:0], np.empty((len(varying), 0)))
     if len(varying) == 0:
-        return independent
+        return independent(varying)
     norms = norms[varying]
-    noise = rounding[varying] / norms
-    if len(varying) == R.shape[1] and kappa * noise.sum() < 0.1:
-        return independent
-
-    Z = R[:, varying] / norms
+    Z, noise = R[:, varying] / norms, rounding[varying] / norms
     _, s, Vt = np.linalg.svd(Z, full_matrices=False)
     Vt = Vt[s > np.linalg.norm(Vt * noise, axis=1) + 8 * EPS * s[0]]
     rank = len(Vt)
     if rank == len(varying):
-        return independent
+        return independent(varying)
 
     # Among equally good columns keep those in large units: they get most weight.
     preference = 1 + norms.argsort().argsort() / len(norms)

@@ -37,6 +37,8 @@ from linreg_book.subset import check_size, forward_steps, gains, project_out
 DUAL_CONDITION = 1e6
 # So does the Gram matrix of [X y] up to this κ, since it loses κ² of the 16 digits.
 GRAM_CONDITION = 1e3
+# At that κ, this much rounding makes no feature redundant, and need not be tracked.
+HARMLESS_NOISE = 1e-10
 # `_falls_short` seldom repays its cost with more open places, or on fewer numbers.
 FEW_PLACES = 6
 MANY_NUMBERS = 5_000
@@ -99,8 +101,10 @@ def best_subset(problem: Problem, k: int, seconds: float) -> tuple[Indices, bool
     quick = _factor_by_cholesky(problem)
     mean, R = quick or centred_factor(problem.summary(), problem.intercept)
     Z, noise = _unit_table(mean, R, m)
-    clear = quick and noise.max() < 1 / DUAL_CONDITION  # no column is near another
-    useful = np.arange(n) if clear else _distinct(Z[1:], noise)
+    if quick and noise.max() < HARMLESS_NOISE:
+        useful, noise = np.arange(n), 0 * noise
+    else:
+        useful = _distinct(Z[1:], noise)
     proven = True
     if len(useful) > k:
         found, proven = _search(Z[np.append(0, 1 + useful)], noise[useful], k, seconds)
@@ -263,10 +267,12 @@ def _branch(batch: Families, to_beat: float) -> list[Families]:
     repays = len(small) * batch.Z[0].size >= MANY_NUMBERS
     if repays and p <= 4 * coordinates:  # no p × p table for wide data
         live[small] = ~_falls_short(batch.Z[small], room[small], to_beat)
-    z = batch.Z[each, 1 + j]
-    # A redundant feature is never taken. If there are not k independent ones,
-    # forward selection has already reached the best fit.
-    takers = each[live & (np.vecdot(z, z) > batch.noise[each, j] ** 2)]
+    takers = each[live]
+    if np.count_nonzero(batch.noise):
+        # A redundant feature is never taken. If there are not k independent ones,
+        # forward selection has already reached the best fit.
+        z = batch.Z[each, 1 + j]
+        takers = each[live & (np.vecdot(z, z) > batch.noise[each, j] ** 2)]
     parents = np.concatenate([takers, each[live & ~needed[each, j] & (p > room)]])
 
     size = max(1, BLOCK_ENTRIES // 2 // batch.Z[0].size)
@@ -292,8 +298,9 @@ def _decide(
     room[:taken] -= 1
     chosen[np.arange(len(source)), room[:taken]] = batch.undecided[source, position]
     multiples = project_out(Z[:taken], batch.Z[source, 1 + position])
-    inherited = multiples[:, 1:] * batch.noise[source, position, None]
-    noise[:taken] = np.hypot(noise[:taken], inherited)
+    if np.count_nonzero(batch.noise):
+        inherited = multiples[:, 1:] * batch.noise[source, position, None]
+        noise[:taken] = np.hypot(noise[:taken], inherited)
 
     if np.count_nonzero(has_dual[taken:]):
         source, position = parents[taken:], j[taken:]

@@ -68,7 +68,7 @@ def _error(side: Side) -> str:
 
 def _breakable(name: str) -> str:
     """A long name, with the places where a phone may break it."""
-    return re.sub(r"(?<=[a-z])(?=Reg|Matching|Pursuit)|(?<=\.)", "<wbr>", name)
+    return re.sub(r"(?<=\w)(?=Reg|Matching|Pursuit)|(?<=\.)", "<wbr>", name)
 
 
 def _megabytes(size: float | None) -> str:

@@ -18,7 +18,8 @@ def reference_file(name):
     folder = os.environ.get("LINREG_BOOK_DATA")
     # The lab's readers set the variable too, for a folder with California alone.
     held = {file.stem for file in Path(folder).glob("[!.]*")} if folder else set()
-    if not folder or held == {"cal_housing"} != {Path(name).stem}:
+    lab_only = held == {"cal_housing"} and name != "cal_housing.data"
+    if not folder or lab_only:
         pytest.skip(f"needs {name}: set LINREG_BOOK_DATA to the reference data folder")
     return Path(folder) / name
 

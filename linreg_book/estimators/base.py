@@ -60,9 +60,9 @@ class Regressor(RegressorMixin, BaseEstimator):
         options = {"dtype": FLOATS, "accept_sparse": sparse, "ensure_all_finite": False}
         return cast(Array, validate_data(self, X, reset=reset, **options))
 
-    def _features(self, X: ArrayLike, reset: bool) -> Array:
-        """Validated X."""
-        X = self._table(X, reset)
+    def _queries(self, X: ArrayLike) -> Array:
+        """Validated rows to predict at."""
+        X = self._table(X, reset=False)
         # Checked apart, or the error for NaN would advertise other models.
         assert_all_finite(X, input_name="X")
         return X

@@ -102,4 +102,4 @@ class LocallyWeightedRegression(Regressor):
     def predict(self, X: ArrayLike) -> Array:
         """Fit a weighted line or plane at each row of X, and return its height."""
         check_is_fitted(self, "bandwidth_")
-        return self._smoother.predict(self._features(X, reset=False))
+        return self._smoother.predict(self._queries(X))

@@ -128,6 +128,11 @@ class Problem:
         return quiet_blas() if self._plan[0] > 1 else nullcontext()
 
     @property
+    def row_weights(self) -> Array:
+        """The weights, or all ones if there are none."""
+        return np.ones(len(self.Y)) if self.weights is None else self.weights
+
+    @property
     def total_weight(self) -> float:
         """The m of J: the number of rows, or the sum of their weights."""
         return len(self.Y) if self.weights is None else float(self.weights.sum())
@@ -162,13 +167,13 @@ class Problem:
     def centred(self) -> tuple[Array, Array]:
         """The weighted mean of [X Y], and a whole copy of √weight·([X Y] − mean)."""
         X, Y, (m, n) = self.X, self.Y, self.X.shape
-        weights = np.ones(m) if self.weights is None else self.weights
+        weights = self.row_weights
         # Measured from one of its own rows, a constant column is exactly zero.
         origin = np.append(X[weights.argmax()], Y[weights.argmax()]) * self.intercept
         table = np.empty_like(X, float, shape=(m, len(origin)))
         np.subtract(X, origin[:n], out=table[:, :n])
         np.subtract(Y, origin[n:], out=table[:, n:])
-        drift = weights @ table / weights.sum() * self.intercept
+        drift = weights @ table / self.total_weight * self.intercept
         table -= drift
         if self.weights is not None:
             table *= np.sqrt(weights)[:, None]

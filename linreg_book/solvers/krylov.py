@@ -91,7 +91,7 @@ def _solve(
 def rescale(problem: Problem, alpha: float) -> Scaled:
     """Centre the problem, and scale it so that the columns of B have length one."""
     m, n = problem.X.shape
-    root = np.ones(m) if problem.weights is None else np.sqrt(problem.weights)
+    root = np.sqrt(problem.row_weights)
     if sparse.issparse(problem.X):
         table, drift, norms, mean = _centre_sparse(problem, root)
         y_mean, Y = problem.without_features().centred()

@@ -15,9 +15,11 @@ def product(E: Array, Z: Array) -> Array:
     """E @ Z for a long Z."""
     # With a small result `matmul` holds up other threads; `dot` copies a strided Z.
     times = np.dot if Z.flags.forc else np.matmul
-    if len(E) <= 3 and (Z.shape[1] >= SHORT_BLOCK_WIDTH or Z.strides[0] < Z.strides[1]):
+    if len(E) > 3:
+        return times(E, Z)
+    if Z.shape[1] >= SHORT_BLOCK_WIDTH or Z.strides[0] < Z.strides[1]:
         return np.array([times(e, Z) for e in E])  # spares BLAS its own copy of Z
-    return times(Z.T, E.T).T if len(E) <= 3 else times(E, Z)
+    return times(Z.T, E.T).T
 
 
 class Block(NamedTuple):

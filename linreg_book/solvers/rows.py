@@ -21,8 +21,7 @@ class Rows:
 
     def __init__(self, problem: Problem) -> None:
         X, (m, n), intercept = problem.X, problem.X.shape, problem.intercept
-        root = np.ones(m) if problem.weights is None else np.sqrt(problem.weights)
-        self.u = root / np.sqrt(problem.total_weight) * intercept
+        self.u = np.sqrt(problem.row_weights / problem.total_weight) * intercept
         if problem.plain and (not intercept or looks_centred(X[:: max(1, m // 64)])):
             level, self.Y = problem.without_features().centred()
             self._A, self.mean = X, np.append(self.u**2 @ X, level)

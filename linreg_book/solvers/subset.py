@@ -250,14 +250,12 @@ def _branch(batch: Families, to_beat: float) -> list[Families]:
     (count, p), k = batch.undecided.shape, batch.chosen.shape[1]
     each, room, coordinates = np.arange(count), batch.room, batch.Z.shape[2]
     live, redundant = room > 1, np.zeros(count, dtype=np.intp)
-    duals = np.count_nonzero(batch.has_dual)
-    if duals < count:
+    if np.count_nonzero(batch.has_dual) < count:
         # With as many features as coordinates, the fit is perfect and bounds nothing.
         (fresh,) = np.nonzero(live & ~batch.has_dual & (k - room + p < coordinates))
         if len(fresh):
             redundant[fresh] = _factor(batch, fresh)
-            duals = np.count_nonzero(batch.has_dual)
-    rise = gains(batch.D) if duals else np.zeros((count, p))
+    rise = gains(batch.D) if np.count_nonzero(batch.has_dual) else np.zeros((count, p))
     j = np.where(batch.has_dual, rise.argmax(axis=1), redundant)
 
     # A feature is needed if dropping it alone loses. All such must find a place.

@@ -31,8 +31,7 @@ class WorkingSet:
 
     def __init__(self, problem: Problem) -> None:
         m = len(problem.X)
-        weights = np.ones(m) if problem.weights is None else problem.weights
-        self.root = np.sqrt(weights / problem.total_weight)
+        self.root = np.sqrt(problem.row_weights / problem.total_weight)
         self.intercept, self._shares = problem.intercept, problem.shares()
         # Residuals sum to zero, so X needs centring only if offsets would cost digits.
         sample = problem.X[:: max(1, m // 8)].astype(float)
